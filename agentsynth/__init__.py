@@ -1,0 +1,1 @@
+"""Verified training data for tool-using agents."""

@@ -1,0 +1,3 @@
+from agentsynth.cli import main
+
+main(prog_name="agentsynth")

@@ -1,0 +1,51 @@
+"""The command line: one module per command, each thin over the Python API.
+
+Commands import the API inside their bodies, so that `--help` loads almost nothing.
+"""
+
+import importlib
+import sys
+
+import click
+
+from agentsynth.errors import AgentsynthError, InfrastructureError
+
+COMMANDS = ("init", "doctor", "check", "simulate", "gate", "report", "show", "replay", "export")
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except AgentsynthError as error:
+            _fail(str(error), error.exit_status)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            _fail(str(error), InfrastructureError.exit_status)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        return None
+
+
+def _fail(message: str, status: int) -> None:
+    from agentsynth.cli.display import printable
+
+    click.echo(f"Error: {printable(message)}", err=True)
+    sys.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="agentsynth")
+def main() -> None:
+    """Verified training data for tool-using agents, from real tool calls in sandboxes."""

@@ -1,0 +1,57 @@
+"""The terminal: a console that treats all text as text, and the progress bar."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from agentsynth.progress import Progress
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that text from a model or tool cannot drive a terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(markup=False, emoji=False, highlight=False, stderr=stderr)
+
+
+class _Bar(Progress):
+    def __init__(self, bar: bars.Progress) -> None:
+        self._bar = bar
+        self._phase = bar.add_task("Starting", total=None, status="")
+
+    def start(self, label: str, total: int | None = None) -> None:
+        self._bar.remove_task(self._phase)
+        self._phase = self._bar.add_task(printable(label), total=total, status="")
+        if not self._bar.console.is_terminal:
+            self.note(label)
+
+    def advance(self, count: int = 1, status: str = "") -> None:
+        self._bar.update(self._phase, advance=count, status=status)
+
+    def note(self, text: str) -> None:
+        self._bar.console.print(printable(text), soft_wrap=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    screen = console(stderr=True)
+    with bars.Progress(
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(bar_width=20),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(compact=True),
+        bars.TextColumn("{task.fields[status]}", markup=False),
+        console=screen,
+        transient=True,
+        refresh_per_second=4,
+        disable=not screen.is_terminal,
+    ) as bar:
+        yield _Bar(bar)

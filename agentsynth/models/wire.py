@@ -1,0 +1,54 @@
+"""Chat messages as servers send and expect them."""
+
+import json
+
+from agentsynth.records import UNPARSED, Call, Json, Turn
+from agentsynth.text.markup import decode_arguments, split_reasoning, valid_unicode
+
+MAX_ARGUMENT_CHARACTERS = 1_000_000
+KEPT_OF_MALFORMED = 2_000
+
+
+def wire_message(message: Json, for_openai: bool) -> Json:
+    wire = dict(message)
+    if for_openai:
+        wire.pop("reasoning_content", None)
+    elif "reasoning_content" in wire:
+        wire["reasoning"] = wire["reasoning_content"]  # vLLM and Ollama; llama.cpp reads the other
+    if "tool_calls" in wire:
+        wire["tool_calls"] = [
+            call | {"function": _with_text_arguments(call["function"])}
+            for call in wire["tool_calls"]
+        ]
+    return wire
+
+
+def _with_text_arguments(function: Json) -> Json:
+    return function | {"arguments": json.dumps(function["arguments"], ensure_ascii=False)}
+
+
+def read_turn(message: Json, author: str) -> Turn:
+    content = message.get("content") or message.get("refusal") or ""
+    if isinstance(content, list):
+        content = "".join(part.get("text", "") for part in content)
+    inline_reasoning, content = split_reasoning(valid_unicode(content))
+    reasoning = message.get("reasoning") or message.get("reasoning_content") or inline_reasoning
+    return Turn(
+        role="assistant",
+        author=author,
+        content=content.strip(),
+        reasoning=valid_unicode(reasoning).strip(),
+        calls=tuple(_read_call(call["function"]) for call in message.get("tool_calls") or ()),
+    )
+
+
+def _read_call(function: Json) -> Call:
+    """The id is left for the episode to give: servers' ids are random, reused or missing."""
+    raw = function.get("arguments")
+    text = valid_unicode(raw if isinstance(raw, str) else json.dumps({} if raw is None else raw))
+    arguments = decode_arguments(text) if len(text) <= MAX_ARGUMENT_CHARACTERS else None
+    return Call(
+        id="",
+        name=valid_unicode(function.get("name") or "unnamed")[:100],
+        arguments={UNPARSED: text[:KEPT_OF_MALFORMED]} if arguments is None else arguments,
+    )

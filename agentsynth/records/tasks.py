@@ -1,0 +1,84 @@
+"""A task as plain data: what the user wants, what goes wrong, and what is right."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from agentsynth.records.base import Json, Record
+from agentsynth.records.state import Change
+
+
+class Step(Record):
+    """One assistant turn of a solution, with every value filled in."""
+
+    kind: Literal["call", "ask", "confirm", "reply"]
+    request: int = 0  # index of the request that it serves
+    text: str = ""
+    slots: tuple[str, ...] = ()  # what an `ask` asks for
+    tool: str = ""
+    arguments: Json = Field(default_factory=dict)
+    # What the call did when the solution was executed.
+    result: str = ""
+    error: bool = False
+    changes: tuple[Change, ...] = ()
+
+
+class Request(Record):
+    """Something the user says unprompted, and what the agent must say about it."""
+
+    text: str
+    slots: Json
+    says: tuple[tuple[str, ...], ...] = ()  # one value of each group
+    # Said in place of a yes, as a change of mind, instead of after the last request is served.
+    interrupts: bool = False
+
+
+class Fact(Record):
+    """A slot that the user tells only when asked for it."""
+
+    slot: str
+    value: Any
+    answer: str
+    cues: tuple[str, ...]  # words that show that a question is about it
+
+
+class Fault(Record):
+    """A planned misbehaviour of a tool."""
+
+    mode: str
+    tool: str
+    effect: Literal["refuse", "lose_result", "cut_off", "garble", "paginate", "plant"]
+    text: str = ""
+    times: int | None = 1  # None: on every call
+    size: int = 0  # items on a page
+
+
+class Obligation(Record):
+    kind: str
+    tool: str = ""
+    call: str = ""
+    names: tuple[str, ...] = ()  # arguments, or words, as the kind defines
+    slot: str = ""
+    mode: str = ""
+
+
+class Task(Record):
+    id: str
+    scenario: str
+    template: str
+    family: str
+    seed: str  # each part of the task derives its own seed from this one
+    language: str
+    persona: str = "plain"
+    modes: tuple[str, ...] = ()
+    split: Literal["train", "held_out"] = "train"
+
+    requests: list[Request]
+    facts: list[Fact] = Field(default_factory=list)
+    declines: bool = False  # the user answers no when asked to confirm
+    faults: list[Fault] = Field(default_factory=list)
+    obligations: list[Obligation] = Field(default_factory=list)
+    solution: list[Step] = Field(default_factory=list)
+
+    system_note: str = ""  # appended to the scenario's system text
+    tool_edits: dict[str, Json | None] = Field(default_factory=dict)  # None removes a tool

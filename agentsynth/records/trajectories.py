@@ -1,0 +1,58 @@
+"""A whole conversation and how it was graded."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from agentsynth.records.base import Json, Record
+from agentsynth.records.turns import Turn
+
+Outcome = Literal["passed", "failed", "errored", "unverified"]
+
+
+class Check(Record):
+    name: str
+    passed: bool
+    detail: str = ""
+    turn: int | None = None  # index of the turn that broke it
+
+
+class Usage(Record):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Trajectory(Record):
+    id: str
+    task: str  # rollouts of one task share it; pass^k groups by it
+    family: str  # tasks that must stay on one side of a split share it
+    outcome: Outcome
+    stop_reason: str = ""
+    error: str = ""  # what went wrong, for an errored or abruptly stopped episode
+
+    system: str = ""
+    tools: list[Json] = Field(default_factory=list)  # OpenAI-style schemas
+    turns: list[Turn]
+
+    model: str = ""
+    scenario: str = ""
+    template: str = ""
+    language: str = ""
+    persona: str = ""
+    modes: tuple[str, ...] = ()  # only those that took effect
+    split: Literal["train", "held_out"] = "train"
+
+    rollout: int = 0
+    attempt: int = 0  # an errored episode is run again under the same id
+    sampled_for: str = "first_batch"
+    parent: str | None = None
+    branch_turn: int | None = None
+
+    checks: tuple[Check, ...] = ()
+    usage: Usage = Field(default_factory=Usage)
+    source: Json | None = None  # for imported logs: the file, position, format and own metadata
+
+    def messages(self, until: int | None = None) -> list[Json]:
+        """The system message, if there is one, and the turns before index `until`."""
+        system = [{"role": "system", "content": self.system}] if self.system else []
+        return system + [turn.message() for turn in self.turns[:until]]

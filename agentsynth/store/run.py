@@ -1,0 +1,168 @@
+"""Opening a run folder, and reading and writing its tasks and trajectories."""
+
+import fcntl
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from agentsynth.errors import BadInput, InfrastructureError
+from agentsynth.records import Json, Task, Trajectory, digest
+
+FORMAT_VERSION = 1
+DATABASE = "run.db"
+
+
+class Run:
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.db = db
+        self._context_ids: dict[tuple[str, bytes], str] = {}
+        self._contexts: dict[str, tuple[str, list[Json]]] = {}
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path, *, write: bool = False, create: bool = False) -> Iterator["Run"]:
+        """Open a run. Any number may read at once; writers exclude each other."""
+        if not (folder / DATABASE).exists():
+            if not create:
+                raise BadInput(f"{folder} is not a run: it has no {DATABASE}. Name a run's folder.")
+            if folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
+                raise BadInput(f"{folder} exists and is not a run. Choose another --out.")
+            folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with ExitStack() as stack:
+                if write or create:
+                    stack.enter_context(_sole_writer(folder))
+                db = stack.enter_context(closing(sqlite3.connect(folder / DATABASE, timeout=30)))
+                _prepare(db, folder)
+                yield cls(folder, db)
+        except sqlite3.OperationalError as error:
+            raise InfrastructureError(
+                f"Cannot use {folder / DATABASE}: {error}. Check free space and permissions."
+            ) from error
+
+    def setting(self, name: str) -> Any:
+        row = self.db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def set_setting(self, name: str, value: object) -> None:
+        with self.db:
+            self.db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+
+    def add_task(self, position: int, task: Task) -> None:
+        """Stage a task. The next commit, such as that of its first trajectory, saves it."""
+        data = task.model_dump_json(exclude_defaults=True)
+        self.db.execute("INSERT INTO tasks VALUES (?, ?, ?)", (position, task.id, data))
+
+    def task(self, task_id: str) -> Task | None:
+        row = self.db.execute("SELECT data FROM tasks WHERE id = ?", (task_id,)).fetchone()
+        return Task.model_validate_json(row[0]) if row else None
+
+    def task_positions(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT id, position FROM tasks ORDER BY position"))
+
+    def add_trajectory(self, position: int, trajectory: Trajectory) -> None:
+        """Stage a trajectory; `commit` saves it. `position` and its rollout fix its order."""
+        if trajectory.attempt:
+            self.db.execute("UPDATE trajectories SET superseded = 1 WHERE id = ?", (trajectory.id,))
+        broken = next((check.name for check in trajectory.checks if not check.passed), "")
+        self.db.execute(
+            "INSERT INTO trajectories VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",  # noqa: E501
+            (
+                trajectory.id,
+                trajectory.attempt,
+                position,
+                trajectory.rollout,
+                trajectory.task,
+                trajectory.scenario,
+                trajectory.template,
+                trajectory.language,
+                trajectory.persona,
+                json.dumps(trajectory.modes),
+                trajectory.outcome,
+                trajectory.stop_reason,
+                trajectory.error if trajectory.outcome == "errored" else broken,
+                sum(turn.act == "neutral" for turn in trajectory.turns),
+                trajectory.usage.prompt_tokens,
+                trajectory.usage.completion_tokens,
+                self._context_id(trajectory),
+                trajectory.model_dump_json(exclude_defaults=True, exclude={"system", "tools"}),
+            ),
+        )
+
+    def commit(self) -> None:
+        self.db.commit()
+
+    def trajectories(self, *outcomes: str) -> Iterator[Trajectory]:
+        """The latest attempt of each trajectory, in an order that ignores finishing time.
+
+        Trajectories with the same context share one `tools` list, so its `id()` can key a cache.
+        """
+        rows = self.db.execute(
+            "SELECT context, data FROM trajectories WHERE NOT superseded"
+            " AND (?1 = '[]' OR outcome IN (SELECT value FROM json_each(?1)))"
+            " ORDER BY position, rollout",
+            (json.dumps(outcomes),),
+        )
+        return (self._load(*row) for row in rows)
+
+    def trajectory(self, trajectory_id: str) -> Trajectory | None:
+        row = self.db.execute(
+            "SELECT context, data FROM trajectories WHERE id = ? AND NOT superseded",
+            (trajectory_id,),
+        ).fetchone()
+        return self._load(*row) if row else None
+
+    def _context_id(self, trajectory: Trajectory) -> str:
+        system, tools = key = (trajectory.system, to_json(trajectory.tools))
+        if key not in self._context_ids:
+            self._context_ids[key] = digest([system, tools.decode()])
+            self.db.execute(
+                "INSERT OR IGNORE INTO contexts VALUES (?, ?, ?)",
+                (self._context_ids[key], system, tools.decode()),
+            )
+        return self._context_ids[key]
+
+    def _load(self, context: str, data: str) -> Trajectory:
+        if context not in self._contexts:
+            system, tools = self.db.execute(
+                "SELECT system, tools FROM contexts WHERE id = ?", (context,)
+            ).fetchone()
+            self._contexts[context] = system, json.loads(tools)
+        trajectory = Trajectory.model_validate_json(data)
+        trajectory.system, trajectory.tools = self._contexts[context]
+        return trajectory
+
+
+@contextmanager
+def _sole_writer(folder: Path) -> Iterator[None]:
+    with (folder / ".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(
+                f"Another process is writing to {folder}. Wait for it, or choose another --out."
+            ) from None
+        yield
+
+
+def _prepare(db: sqlite3.Connection, folder: Path) -> None:
+    try:
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+    except sqlite3.DatabaseError as error:
+        raise BadInput(f"Cannot read {folder / DATABASE}: {error}.") from error
+    if version > FORMAT_VERSION:
+        raise BadInput(
+            f"{folder} has format {version}, and this agentsynth reads up to {FORMAT_VERSION}."
+            " Upgrade agentsynth."
+        )
+    if version == 0:
+        tables = "".join(file.read_text() for file in sorted(Path(__file__).parent.glob("*.sql")))
+        db.execute("PRAGMA journal_mode = WAL")
+        db.executescript(f"BEGIN; {tables} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+    db.execute("PRAGMA synchronous = NORMAL")

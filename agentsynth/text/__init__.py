@@ -1,0 +1,1 @@
+"""Reading and writing natural language and model output. Imports only records."""

@@ -1,0 +1,44 @@
+"""The markup that models write around reasoning and tool calls."""
+
+import re
+
+from pydantic_core import from_json
+
+from agentsynth.records import Json
+
+_CALL_AS_TEXT = re.compile(
+    r"</?tool_calls?>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=|<functioncall>|<\|tool_call"
+    r"""|\{\s*["']name["']\s*:\s*["'][\w.-]+["']\s*,\s*["'](?:arguments|parameters)["']\s*:"""
+)
+
+
+def valid_unicode(text: str) -> str:
+    """Replace lone surrogates, which JSON can spell and UTF-8 cannot."""
+    return text.encode("utf-8", "replace").decode()
+
+
+def split_reasoning(content: str) -> tuple[str, str]:
+    """(reasoning, rest). The opening tag may be missing: templates put it in the prompt."""
+    reasoning, closed, rest = content.partition("</think>")
+    if closed:
+        return reasoning.strip().removeprefix("<think>").strip(), rest.lstrip()
+    if content.lstrip().startswith("<think>"):
+        return content.strip().removeprefix("<think>").strip(), ""
+    return "", content
+
+
+def decode_arguments(raw: object) -> Json | None:
+    """The object in an object, in JSON text or in JSON text encoded twice; else None."""
+    for _ in range(2):
+        if isinstance(raw, str):
+            try:
+                raw = from_json(raw.strip() or "{}", allow_inf_nan=False)
+            except ValueError:
+                return None
+    return raw if isinstance(raw, dict) else None
+
+
+def call_written_as_text(content: str) -> str | None:
+    """The start of a tool call that was left in a message's text, if there is one."""
+    found = _CALL_AS_TEXT.search(content)
+    return content[found.start() : found.start() + 120] if found else None
