@@ -42,6 +42,7 @@ class Turn(Record):
     call_id: str = ""
     name: str = ""
     error: bool = False
+    expected: bool = False  # an error that the solution gets too
     truncated: bool = False
     fault: str | None = None  # the failure mode whose injected fault produced this result
     changes: tuple[Change, ...] | None = None  # since the last call; None where unknown
