@@ -1,0 +1,48 @@
+"""Prompt and completion, or chosen and rejected: TRL's layouts, and our own samples."""
+
+import re
+from typing import Any
+
+from agentsynth.formats.log import Log, decoded, stated_reward
+from agentsynth.formats.messages import message_list, read_message
+from agentsynth.formats.preference import completed, pair
+from agentsynth.records import Json, Turn
+
+_CHATML_MESSAGE = re.compile(r"<\|im_start\|>(\w+)\n(.*?)(?:<\|im_end\|>|\Z)", re.DOTALL)
+
+
+def recognises(record: Json) -> bool:
+    return {"prompt", "completion"} <= record.keys() or {"chosen", "rejected"} <= record.keys()
+
+
+def read(record: Json) -> list[Log]:
+    turns = _turns(record.get("prompt"), "user")
+    if system := record.get("system"):
+        turns.insert(0, Turn(role="system", content=system))
+    prompt = Log(turns, record.get("tools"))
+    if "completion" in record:
+        return [completed(prompt, _turns(record["completion"], "assistant"), stated_reward(record))]
+    chosen, rejected = (_turns(record[side], "assistant") for side in ("chosen", "rejected"))
+    if chosen and chosen[0].role != "assistant":  # each side repeats the prompt
+        prompt.turns = []
+    return pair(prompt, chosen, rejected)
+
+
+def _turns(value: Any, role: str) -> list[Turn]:
+    """Messages, text rendered as ChatML, or the plain text of one message."""
+    if not isinstance(value, str) or _holds_messages(decoded(value)):
+        messages = message_list([value] if isinstance(value, dict) else value or [])
+    elif "<|im_start|>" in value:
+        found = _CHATML_MESSAGE.findall(value)
+        messages = [{"role": speaker, "content": text} for speaker, text in found]
+        if messages and not value.rstrip().endswith("<|im_end|>"):
+            messages.pop()  # the opening of the reply
+    else:
+        messages = [{"role": role, "content": value.rstrip().removesuffix("<|im_end|>")}]
+    return [read_message(message) for message in messages]
+
+
+def _holds_messages(value: Any) -> bool:
+    return isinstance(value, list) and any(
+        isinstance(item, dict) and "role" in item for item in value
+    )

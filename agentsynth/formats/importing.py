@@ -1,0 +1,116 @@
+"""Importing log files into a run."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+
+from agentsynth.errors import BadInput
+from agentsynth.formats.anonymize import Anonymizer
+from agentsynth.formats.assemble import Origin, Supplied, assemble
+from agentsynth.formats.log import BadRecord
+from agentsynth.formats.recognise import file_records, read_record
+from agentsynth.formats.rows import data_files, read_rows
+from agentsynth.formats.tools import read_tools
+from agentsynth.progress import SILENT, Progress
+from agentsynth.records import Trajectory, digest
+from agentsynth.store import Run
+from agentsynth.store.imports import FileImport, begin_import, import_drops, imported_files
+
+_KEY_SETTING = "anonymize_key"
+
+
+def import_logs(
+    run: Run,
+    paths: Iterable[Path],
+    *,
+    tools: Path | None = None,
+    system: Path | None = None,
+    anonymize: bool = False,
+    progress: Progress = SILENT,
+) -> None:
+    """Store every conversation in the files and folders, and a rejection for each bad record.
+
+    A file is imported whole or not at all. One that the run already holds is skipped, unless it or
+    the options have changed; then it replaces its earlier self.
+    """
+    files = [file for path in paths for file in data_files(Path(path))]
+    supplied = _read_supplied(tools, system)
+    anonymizer = _anonymizer(run, anonymize)
+    options = digest([supplied.system, supplied.tools])
+    progress.start("Importing")
+    for file in files:
+        with file.open("rb") as content:
+            fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
+        with run.db:
+            if entry := begin_import(run, file, fingerprint, options):
+                _import_file(file, entry, supplied, anonymizer, progress)
+            else:
+                progress.note(f"{file} is already in the run.")
+    if files and not any(file.conversations for file in imported_files(run)):
+        first = next(import_drops(run), None)
+        cause = f"{first.id}: {first.evidence}" if first else "the input is empty"
+        raise BadInput(f"Found no conversation to import; {cause}.")
+
+
+def _import_file(
+    file: Path,
+    entry: FileImport,
+    supplied: Supplied,
+    anonymizer: Anonymizer | None,
+    progress: Progress,
+) -> None:
+    for place, value in file_records(file):
+        try:
+            trajectories = _trajectories(value, entry.name, place, supplied)
+        except BadRecord as bad:
+            # Evidence quotes the record, and a quotation cannot be anonymized out of context.
+            evidence = str(bad).partition(": ")[0] if anonymizer else str(bad)
+            entry.reject(place, bad.reason, evidence)
+        else:
+            for trajectory in trajectories:
+                entry.add(anonymizer.trajectory(trajectory) if anonymizer else trajectory)
+        progress.advance()
+    entry.finish()
+
+
+def _trajectories(value: object, file: str, place: str, supplied: Supplied) -> list[Trajectory]:
+    try:
+        name, logs = read_record(value)
+        return [
+            assemble(log, Origin(file, place, name, rollout), supplied)
+            for rollout, log in enumerate(logs)
+        ]
+    except KeyError as error:
+        raise BadRecord("malformed", f"the field {error} is missing") from error
+    except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
+        if "surrogates" in str(error) or "unicode" in str(error):
+            raise BadRecord(
+                "unreadable", "the text is not UTF-8; save the file as UTF-8"
+            ) from error
+        detail = " ".join(str(error).split())
+        raise BadRecord("malformed", f"a field has the wrong type: {detail:.200}") from error
+
+
+def _read_supplied(tools: Path | None, system: Path | None) -> Supplied:
+    try:
+        schemas = [tool for _, row in read_rows(tools) for tool in read_tools(row)] if tools else []
+    except BadRecord as bad:
+        raise BadInput(f"{tools} must be a JSON list of tool schemas, but {bad}.") from bad
+    try:
+        return Supplied(system.read_text("utf-8-sig").strip() if system else "", schemas)
+    except (OSError, UnicodeDecodeError) as error:
+        raise BadInput(f"Cannot read {system} as UTF-8 text: {error}.") from error
+
+
+def _anonymizer(run: Run, wanted: bool) -> Anonymizer | None:
+    """A run that was begun anonymized stays so. Its key is random, so no guess can be tested."""
+    key = run.setting(_KEY_SETTING)
+    if wanted and key is None:
+        if any(file.conversations for file in imported_files(run)):
+            raise BadInput(
+                f"{run.folder} already holds logs that were not anonymized. Choose another --out."
+            )
+        key = secrets.token_hex(16)
+        run.set_setting(_KEY_SETTING, key)
+    return Anonymizer(key) if key else None

@@ -1,0 +1,144 @@
+"""JSON values out of files: JSON, JSONL, gzip, Parquet, and folders of them."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TextIO
+
+from pydantic_core import from_json
+
+from agentsynth.errors import BadInput
+from agentsynth.formats.parquet import parquet_rows
+from agentsynth.store.run import DATABASE
+
+_DATA_FILE = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$|\.parquet$", re.IGNORECASE)
+_INDEX_FILES = {"dataset_info.json"}  # describes the data beside it
+_CHUNK = 1 << 22
+_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    file: Path
+    place: str  # ":12" is line 12; "[0]" is the first value of an array or a table
+
+    def __str__(self) -> str:
+        return f"{self.file}{self.place}"
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """Stands in for a value that could not be parsed."""
+
+    why: str
+
+
+def read_rows(path: Path) -> Iterator[tuple[Position, Any]]:
+    """Every value in a file or folder, one at a time. The first unreadable one is an error."""
+    for file in data_files(path):
+        for place, value in file_rows(file):
+            if isinstance(value, Unreadable):
+                raise BadInput(f"Cannot read {file}{place}: {value.why}.")
+            yield Position(file, place), value
+
+
+def data_files(path: Path) -> list[Path]:
+    """The file itself, or a folder's data files, leaving out hidden folders and runs."""
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise BadInput(f"{path} is not a file or a folder. Check the path.")
+    files = list(_walk(path))
+    if not files:
+        raise BadInput(f"{path} holds no .json, .jsonl, .jsonl.gz or .parquet file.")
+    return files
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.glob("[!.]*")):
+        if entry.is_dir():
+            if not entry.is_symlink() and not (entry / DATABASE).exists():
+                yield from _walk(entry)
+        elif _DATA_FILE.search(entry.name) and entry.name not in _INDEX_FILES:
+            yield entry
+
+
+def file_rows(file: Path) -> Iterator[tuple[str, Any]]:
+    """(place, value or Unreadable). The content tells the container; names often lie."""
+    with file.open("rb") as raw:
+        magic = raw.read(4)
+    if magic == b"PAR1":
+        yield from ((f"[{index}]", row) for index, row in enumerate(parquet_rows(file)))
+        return
+    opener = gzip.open if magic.startswith(b"\x1f\x8b") else open
+    try:
+        # Bytes that are not UTF-8 become surrogates, and cost only the record that holds them.
+        with opener(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as text:
+            by_line = _has_a_value_per_line(text)
+            text.seek(0)
+            yield from _lines(text) if by_line else _document(text)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise BadInput(f"{file} is a damaged gzip file ({error}). Copy it again.") from error
+
+
+def _has_a_value_per_line(text: TextIO) -> bool:
+    lines = (line for line in iter(lambda: text.readline(_CHUNK), "") if line.strip())
+    first, second = next(lines, "").lstrip(), next(lines, "")
+    whole = not isinstance(_parse(first), Unreadable)
+    if first.startswith("["):
+        return whole and bool(second)
+    return whole or not first.startswith("{") or second.startswith("{")
+
+
+def _lines(text: TextIO) -> Iterator[tuple[str, Any]]:
+    for number, line in enumerate(text, 1):
+        # Joining files with `cat` leaves their byte order marks at the starts of lines.
+        if line := line.lstrip("\ufeff").strip():
+            yield f":{number}", _parse(line)
+
+
+def _parse(line: str) -> Any:
+    try:
+        return from_json(line.encode())
+    except UnicodeEncodeError:
+        return Unreadable(_NOT_UTF8)
+    except ValueError as error:
+        return Unreadable(f"not valid JSON: {str(error).replace('line 1 ', '')}")
+
+
+def _document(text: TextIO) -> Iterator[tuple[str, Any]]:
+    """The items of arrays, and values outside any, holding little more than one in memory."""
+    decode = json.JSONDecoder().raw_decode
+    buffer, start, index, lines_behind, in_array = "", 0, 0, 0, False
+    while True:
+        start = _BETWEEN_VALUES.match(buffer, start).end()  # type: ignore[union-attr]
+        if buffer.startswith("]" if in_array else "[", start):
+            start, in_array = start + 1, not in_array
+            continue
+        try:
+            value, end = decode(buffer, start)
+        except RecursionError:
+            yield f"[{index}]", Unreadable("nested too deeply; the rest of the file was not read")
+            return
+        except json.JSONDecodeError as error:
+            if _ran_out(error) and (more := text.read(max(_CHUNK, len(buffer) - start))):
+                lines_behind += buffer.count("\n", 0, start)
+                buffer, start = buffer[start:] + more, 0
+                continue
+            if start < len(buffer) or in_array:
+                where = f"{error.msg.removesuffix(' at')} at line {lines_behind + error.lineno}"
+                why = f"not valid JSON ({where}); the rest of the file was not read"
+                yield f"[{index}]", Unreadable(why)
+            return
+        yield f"[{index}]", value
+        start, index = end, index + 1
+
+
+def _ran_out(error: json.JSONDecodeError) -> bool:
+    """Whether the buffer's end, rather than the text, may be at fault."""
+    return error.msg.startswith("Unterminated") or len(error.doc) - error.pos < len("-Infinity")

@@ -1,0 +1,93 @@
+"""Results of tau-bench and tau2-bench."""
+
+import re
+from collections.abc import Iterator
+
+from agentsynth.formats.log import NOT_A_TARGET, Log, as_reward
+from agentsynth.formats.messages import message_list, read_message
+from agentsynth.records import Json, Turn
+
+_STOP_MARKER = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
+_NOT_THE_AGENTS_FAULT = ("infrastructure_error", "unexpected_error", "user_error")
+
+
+def simulations(results: Json) -> Iterator[object]:
+    """Each simulation in a tau2 results file, with what the file says once for all of them."""
+    info = results.get("info") or {}
+    environment, agent = info.get("environment_info") or {}, info.get("agent_info") or {}
+    tickets = {task.get("id"): task.get("ticket") for task in results.get("tasks") or ()}
+    shared = {
+        "model": agent.get("llm"),
+        "domain": environment.get("domain_name"),
+        "policy": environment.get("policy"),
+        "tool_defs": environment.get("tool_defs"),
+    }
+    for run in results["simulations"]:
+        if isinstance(run, dict):
+            own = {key: value for key, value in run.items() if value is not None}
+            run = shared | {"ticket": tickets.get(run.get("task_id")), "reward_info": None} | own
+        yield run
+
+
+def recognises(record: Json) -> bool:
+    return "task_id" in record and ("traj" in record or "reward_info" in record)
+
+
+def read(record: Json) -> list[Log]:
+    return [_tau(record) if "traj" in record else _tau2(record)]
+
+
+def _tau(record: Json) -> Log:
+    info = record.get("info") or {}
+    user = (info.get("task") or {}).get("user_id")
+    return Log(
+        _turns(message_list(record["traj"])),
+        record.get("tools"),
+        error=str(info.get("error") or ""),  # the harness scores its own crashes as 0
+        facts={"user": user} if user else {},
+    )
+
+
+def _tau2(record: Json) -> Log:
+    messages = message_list(record.get("messages") or [])
+    turns = _turns([message for message in messages if _agent_sees(message)])
+    if record.get("ticket") and not any(message["role"] == "user" for message in messages):
+        turns.insert(0, Turn(role="user", content=record["ticket"]))
+    if record.get("policy"):
+        turns.insert(0, Turn(role="system", content=record["policy"]))
+    ending = record.get("termination_reason") or ""
+    reward = (record["reward_info"] or {}).get("reward")
+    tools = record.get("tool_defs")
+    if isinstance(tools, dict):
+        tools = [
+            {"name": name, "description": tool.get("doc"), "parameters": tool.get("params")}
+            for name, tool in tools.items()
+        ]
+    return Log(
+        turns,
+        tools,
+        reward=None if reward is None else as_reward(reward),
+        error=ending if ending in _NOT_THE_AGENTS_FAULT else "",
+        stop_reason=ending,
+    )
+
+
+def _agent_sees(message: Json) -> bool:
+    """Simulated users have tools of their own, such as the settings of their phone."""
+    if message["role"] == "user":
+        return not message.get("tool_calls")
+    return message.get("requestor") != "user"
+
+
+def _turns(messages: list[Json]) -> list[Turn]:
+    turns = []
+    for message in messages:
+        turn = read_message({"tool_call_id": message.get("id")} | message)
+        if turn.role == "assistant" and message.get("errors"):  # it followed a refused attempt
+            turn.flaw = NOT_A_TARGET
+        if turn.role != "tool" and turn.role != "system" and _STOP_MARKER.search(turn.content):
+            turn.content = _STOP_MARKER.sub("", turn.content).strip()
+            if not turn.content and not turn.calls:
+                continue
+        turns.append(turn)
+    return turns
