@@ -1,0 +1,112 @@
+"""Exact and near duplicates. A sample goes only for the sake of one that was kept."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+from agentsynth.gate.decisions import Decision, Decisions, same_names
+from agentsynth.gate.settings import DedupSettings
+from agentsynth.gate.shelf import Shelf
+from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict
+from agentsynth.text.words import fold, sentences, words
+
+# The first samples under one guard are compared directly, which is exact and needs no signature.
+# Later ones are found through MinHash: at a similarity of 0.8, these bands miss 1 pair in 2,800.
+CROWD = 32
+BANDS, ROWS = 20, 5
+PER_BAND = 8
+
+_COURTESY = re.compile(
+    r"\b(?:please|kindly|thanks?(?: you)?(?: so much| very much| a lot)?|hi(?: there)?|hello|hey"
+    r"|just|sure|of course|certainly|ok|okay)\b|请问|请|麻烦|谢谢|[你您]好|一下"
+)
+
+
+class Dedup(Stage):
+    name = "dedup"
+
+    def __init__(self, settings: DedupSettings) -> None:
+        self._threshold = settings.threshold
+        self._decisions = Decisions()
+        self._kept = Shelf()
+
+    def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
+        for candidates in batch:
+            for decision in self._decisions.of(candidates):
+                if defect := self._duplicate(decision):
+                    yield decision.id, defect
+
+    def _duplicate(self, decision: Decision) -> Defect | None:
+        """Name the kept sample that this one repeats, or keep it."""
+        if same := self._kept.find(decision.exact, 1):
+            return Defect("exact_duplicate", f"the same as {same[0].id}")
+        peers = self._kept.find(decision.guard, CROWD)
+        keys = [decision.guard]
+        if len(peers) == CROWD:
+            keys = _bands(decision)
+            peers += {
+                peer.id: peer for key in keys for peer in self._kept.find(key, PER_BAND)
+            }.values()
+        for peer in peers:
+            score = _similarity(decision, peer, self._threshold)
+            if score >= self._threshold and same_names(decision, peer):
+                return Defect("near_duplicate", f"{score:.0%} like {peer.id}")
+        self._kept.add(decision, [decision.exact, *keys])
+        return None
+
+
+def _similarity(one: Decision, other: Decision, enough: float) -> float:
+    """That of the least similar part, so that a long shared part cannot hide a short one."""
+    score = 1.0
+    for text, other_text in zip(one.texts, other.texts, strict=True):
+        score = min(score, _jaccard(text, other_text))
+        if score < enough:
+            return score
+    return min(score, _jaccard(*own_sentences(one.prompt, other.prompt)))
+
+
+def own_sentences(text: str, other: str) -> tuple[str, str]:
+    """Each text without the sentences that both have, such as the template around a question."""
+    ours, theirs = sentences(text), sentences(other)
+    shared = set(ours) & set(theirs)
+    own = (
+        " ".join(s for s in ours if s not in shared),
+        " ".join(s for s in theirs if s not in shared),
+    )
+    return own if all(map(_shingles, own)) else (text, other)
+
+
+def _jaccard(text: str, other: str) -> float:
+    if text == other:
+        return 1.0
+    ours, theirs = _shingles(text), _shingles(other)
+    if not ours and not theirs:  # only courtesies or symbols: "hello" is not "thanks"
+        return float(words(text) == words(other) != [])
+    shared = len(ours & theirs)
+    return shared / (len(ours) + len(theirs) - shared)
+
+
+@lru_cache(maxsize=2048)
+def _shingles(text: str) -> frozenset[str]:
+    plain = " ".join(words(_COURTESY.sub(" ", fold(text))))
+    padded = f" {plain} " if plain else ""
+    return frozenset(padded[start : start + 3] for start in range(len(padded) - 2))
+
+
+def _bands(decision: Decision) -> list[int]:
+    """LSH keys, which only samples under the same guard can share."""
+    minhash = _empty_minhash().copy()
+    minhash.update_batch(
+        [s.encode() for s in _shingles(decision.target) | _shingles(decision.prompt)]
+    )
+    bands = minhash.hashvalues.reshape(BANDS, ROWS).tolist()
+    return [hash((decision.guard, number, *band)) for number, band in enumerate(bands)]
+
+
+@cache
+def _empty_minhash() -> Any:
+    from datasketch import MinHash  # takes a second to import, and most runs never get here
+
+    return MinHash(num_perm=BANDS * ROWS, hashfunc=zlib.crc32)

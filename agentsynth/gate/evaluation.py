@@ -1,0 +1,160 @@
+"""Reading the items of an evaluation set, whatever its files and fields are called."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentsynth.errors import BadInput
+from agentsynth.formats import read_rows
+from agentsynth.text.words import words
+
+_TABLES = (".csv", ".tsv")
+_TEXTS = (".txt", ".text", "")
+_JSON = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$|\.parquet$", re.IGNORECASE)
+_NOT_DATA = re.compile(r"licen[cs]e|readme|notice|dataset_infos?\.json", re.IGNORECASE)
+_QUESTION = re.compile(
+    r"question|prompt|problem|query|instruction|input|request|utterance|sentence|^text$"
+    r"|reason_for_call|问题|题目|提问",
+    re.IGNORECASE,
+)
+# What an evaluation shares with honest training data: the agent's instructions and its tools.
+_SETUP = re.compile(r"system(_\w+)?|tools?|functions?|policy|initial_\w+", re.IGNORECASE)
+_USER, _OTHERS = ("user", "human"), ("system", "developer", "tool", "function", "observation")
+ANSWER_WORDS = 12  # shorter answers, labels and stock phrases turn up everywhere
+
+csv.field_size_limit(1 << 30)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    text: str
+    place: str  # the file and position, for evidence
+    group: str = ""  # the file and field
+    is_question: bool = True
+
+
+def read_items(path: Path) -> list[Item]:
+    items: list[Item] = []
+    for file in _files(path):
+        try:
+            found = [item for place, row in _rows(file) for item in _items(file, place, row)]
+        except UnicodeDecodeError as error:
+            raise BadInput(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
+        except csv.Error as error:
+            raise BadInput(f"{file} is not a valid table: {error}. Check its quotes.") from error
+        items += found
+    if not items:
+        raise BadInput(f"{path} holds no text to decontaminate against. Check the path.")
+    return items
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise BadInput(f"--against {path} is not a file or a folder. Check the path.")
+    return [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and not _NOT_DATA.match(file.name)
+        and (_JSON.search(file.name) or file.suffix.lower() in (*_TABLES, ".txt"))
+    ]
+
+
+def _rows(file: Path) -> Iterator[tuple[str, object]]:
+    suffix = file.suffix.lower()
+    if suffix in _TABLES:
+        yield from _table(_text(file), suffix)
+    elif suffix in _TEXTS:
+        yield from ((f":{n}", line) for n, line in enumerate(_text(file).split("\n"), 1))
+    else:
+        for position, value in read_rows(file):
+            yield from _records(position.place, value)
+
+
+def _text(file: Path) -> str:
+    text = file.read_text(encoding="utf-8-sig")
+    if "\0" in text:
+        raise BadInput(f"{file} is not UTF-8 text. Save it as UTF-8.")
+    return text
+
+
+def _table(text: str, suffix: str) -> Iterator[tuple[str, object]]:
+    """Rows by the names of their columns where a header has a known one, else by number."""
+    delimiter = max("\t,;|" if suffix == ".tsv" else ",;\t|", key=lambda d: _evenness(text, d))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
+    header: list[str] = []
+    for number, cells in enumerate(reader):
+        cells = [cell.strip() for cell in cells]
+        is_label = all(len(words(cell)) <= 3 for cell in cells)
+        if number < 10 and is_label and any(_QUESTION.search(cell) for cell in cells):
+            header = cells
+        else:
+            names = header + [str(column) for column in range(len(header), len(cells))]
+            yield f":{reader.line_num}", dict(zip(names, cells, strict=False))
+
+
+def _evenness(text: str, delimiter: str) -> float:
+    """The share of the first rows that it splits into the same number of columns.
+
+    A file of one column splits evenly on nothing, and keeps the commas of its sentences.
+    """
+    rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter)
+    widths = [len(row) for row in rows if row]
+    usual = max(set(widths), key=widths.count, default=1)
+    even = widths.count(usual) / max(len(widths), 1)
+    return even if usual > 1 else even / 2
+
+
+def _records(place: str, value: object) -> Iterator[tuple[str, object]]:
+    """A document such as {"test": [...]} holds many records."""
+    if isinstance(value, dict) and not any(isinstance(v, str) and " " in v for v in value.values()):
+        lists = {key: rows for key, rows in value.items() if isinstance(rows, list)}
+        if any(len(rows) > 1 and not _is_message(rows[0]) for rows in lists.values()) and not any(
+            _QUESTION.search(key) or _SETUP.fullmatch(key) for key in value
+        ):
+            for key, rows in value.items():
+                for index, row in enumerate(lists.get(key, [rows])):
+                    yield f"{place}.{key}[{index}]", row
+            return
+    yield place, value
+
+
+def _items(file: Path, place: str, row: object) -> Iterator[Item]:
+    """Questions of any length, and other long texts, since a leaked answer is a leak too."""
+    texts = [(field, text) for field, text in _strings("", row) if words(text)]
+    asked = [pair for pair in texts if _QUESTION.search(pair[0])]
+    asked = asked or sorted(texts, key=lambda pair: -len(pair[1]))[:1]
+    for field, text in texts:
+        is_question = (field, text) in asked
+        if is_question or len(words(text)) >= ANSWER_WORDS:
+            yield Item(text.strip(), f"{file.name}{place}", f"{file} {field}", is_question)
+
+
+def _is_message(value: object) -> bool:
+    return isinstance(value, dict) and ("role" in value or "from" in value)
+
+
+def _strings(field: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield field, value
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _strings(field, inner)
+    elif isinstance(value, dict):
+        role = value.get("role") or value.get("from")
+        if role in _USER or role in ("assistant", "gpt"):
+            content = value.get("content") or value.get("value")
+            if isinstance(content, list):
+                content = [part.get("text") if isinstance(part, dict) else part for part in content]
+            for _, text in _strings("", content):
+                yield "question" if role in _USER else "answer", text
+        elif role not in _OTHERS:
+            for key, inner in value.items():
+                if not _SETUP.fullmatch(key.strip()) and not re.search(r"(^|_)id$", key, re.I):
+                    yield from _strings(key.strip(), inner)
