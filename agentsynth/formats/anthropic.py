@@ -26,7 +26,9 @@ def recognises(record: Json) -> bool:
 
 def read(record: Json) -> list[Log]:
     request = request_of(record)
-    turns = [turn for message in message_list(request["messages"]) for turn in _turns(message)]
+    turns: list[Turn] = []
+    for message in message_list(request["messages"]):
+        _extend(turns, message)
     if system := text_of(request.get("system")):
         turns.insert(0, Turn(role="system", content=system))
     log = Log(turns, request.get("tools"), facts=stated_facts(request))
@@ -36,11 +38,22 @@ def read(record: Json) -> list[Log]:
         if not isinstance(response, dict) or "content" not in response:
             log.error = f"the request got no reply: {response!r:.200}"
             return [log]
-        turns += _turns({"role": "assistant"} | response)
+        _extend(turns, {"role": "assistant"} | response)
         log.stop_reason = response.get("stop_reason") or ""
         if log.stop_reason not in ("", "end_turn", "tool_use", "stop_sequence"):
             turns[-1].flaw = CUT_OFF
     return [log]
+
+
+def _extend(turns: list[Turn], message: Json) -> None:
+    """The API reads consecutive assistant messages as one, which is how a reply is prefilled."""
+    for turn in _turns(message):
+        if turns and turns[-1].role == turn.role == "assistant":
+            start = turns.pop()
+            turn.content = start.content + turn.content
+            turn.reasoning = start.reasoning + turn.reasoning
+            turn.calls = start.calls + turn.calls
+        turns.append(turn)
 
 
 def _turns(message: Json) -> list[Turn]:

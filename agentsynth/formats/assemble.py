@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic_core import to_json
 
 from agentsynth.errors import BadInput
-from agentsynth.formats.log import NOT_A_TARGET, BadRecord, Log
+from agentsynth.formats.log import NOT_A_TARGET, ORDINARY_ENDINGS, BadRecord, Log
 from agentsynth.formats.pairing import pair_results
 from agentsynth.formats.tools import read_tools
 from agentsynth.records import Check, Json, Outcome, Trajectory, Turn
@@ -35,8 +35,7 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
     leading = next((i for i, turn in enumerate(turns) if turn.role != "system"), len(turns))
     system = "\n\n".join(turn.content for turn in turns[:leading]) or supplied.system
     turns = turns[leading:]
-    replies = [index for index, turn in enumerate(turns) if turn.role == "assistant"]
-    if not replies and not log.error and log.reward is None:
+    if all(turn.role != "assistant" for turn in turns) and not log.error and log.reward is None:
         raise BadRecord("no_assistant_turn", "the conversation has no assistant message")
     _attribute(turns, facts.get("model", ""))
     tools = read_tools(log.tools) or supplied.tools
@@ -46,9 +45,8 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
     trial = facts.get("trial", "")
     source = {"file": origin.file, "position": origin.place, "format": origin.format}
     source |= {key: facts[key] for key in ("conversation", "user", "time") if key in facts}
-    judged = outcome == "failed" and log.judges_last_reply and replies
     return Trajectory(
-        id=_hash([origin.file, origin.place, origin.rollout, system, tools, _said(turns)]),
+        id=_hash([origin.file, origin.place, origin.rollout, outcome, system, tools, _said(turns)]),
         task="/".join(filter(None, task)),
         family=_family(facts, turns),
         outcome=outcome,
@@ -59,9 +57,9 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
         turns=turns,
         model=facts.get("model", ""),
         scenario=facts.get("domain", ""),
-        split="held_out" if facts.get("split") == "held_out" else "train",
+        split="held_out" if facts.get("split") in ("held_out", "test") else "train",
         rollout=int(trial) if trial.isdecimal() and len(trial) < 10 else origin.rollout,
-        checks=(Check(name="label", passed=False, turn=replies[-1]),) if judged else (),
+        checks=_blame(turns, log) if outcome == "failed" else (),
         source=source if log.reward is None else source | {"reward": log.reward},
     )
 
@@ -88,6 +86,18 @@ def _outcome(log: Log, origin: Origin) -> Outcome:
     return "passed" if log.reward >= 1 - _TOLERANCE else "failed"
 
 
+def _blame(turns: list[Turn], log: Log) -> tuple[Check, ...]:
+    """An outright failure can be laid at one turn if the model wrote no other."""
+    if (log.reward or 0) > 0 or log.stop_reason not in ORDINARY_ENDINGS:
+        return ()
+    own = [
+        index
+        for index, turn in enumerate(turns)
+        if turn.role == "assistant" and turn.flaw != NOT_A_TARGET
+    ]
+    return (Check(name="reward", passed=False, turn=own[0]),) if len(own) == 1 else ()
+
+
 def _family(facts: Json, turns: list[Turn]) -> str:
     """Wider than the task: two models' runs of one task belong on one side of a split."""
     if "family" in facts:
@@ -102,7 +112,7 @@ def _family(facts: Json, turns: list[Turn]) -> str:
 
 
 def _said(turns: list[Turn]) -> list[object]:
-    return [(turn.role, turn.content, turn.reasoning, turn.calls) for turn in turns]
+    return [(turn.role, turn.content, turn.reasoning, turn.calls, turn.flaw) for turn in turns]
 
 
 def _hash(value: object) -> str:

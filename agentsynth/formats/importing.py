@@ -15,9 +15,13 @@ from agentsynth.formats.tools import read_tools
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Trajectory, digest
 from agentsynth.store import Run
-from agentsynth.store.imports import FileImport, begin_import, import_drops, imported_files
-
-_KEY_SETTING = "anonymize_key"
+from agentsynth.store.imports import (
+    ANONYMIZE_KEY,
+    FileImport,
+    begin_import,
+    import_drops,
+    imported_files,
+)
 
 
 def import_logs(
@@ -105,12 +109,12 @@ def _read_supplied(tools: Path | None, system: Path | None) -> Supplied:
 
 def _anonymizer(run: Run, wanted: bool) -> Anonymizer | None:
     """A run that was begun anonymized stays so. Its key is random, so no guess can be tested."""
-    key = run.setting(_KEY_SETTING)
+    key = run.setting(ANONYMIZE_KEY)
     if wanted and key is None:
         if any(file.conversations for file in imported_files(run)):
             raise BadInput(
                 f"{run.folder} already holds logs that were not anonymized. Choose another --out."
             )
         key = secrets.token_hex(16)
-        run.set_setting(_KEY_SETTING, key)
+        run.set_setting(ANONYMIZE_KEY, key)
     return Anonymizer(key) if key else None

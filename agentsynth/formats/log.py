@@ -10,6 +10,8 @@ from agentsynth.records import Json, Turn
 
 NOT_A_TARGET = "not_a_target_in_source"
 CUT_OFF = "cut_off_in_source"
+# After any other ending, such as a limit or a crash, the log may lack the turn that was at fault.
+ORDINARY_ENDINGS = ("", "user_stop", "agent_stop", "end_turn", "tool_use")
 
 _NESTED = ("metadata", "meta", "extra", "extra_info", "info")
 _VERDICTS = ("success", "passed", "resolved", "label", "kto_tag")
@@ -30,7 +32,6 @@ class Log:
     turns: list[Turn]
     tools: Any = None  # in any of the spellings that `read_tools` knows
     reward: float | None = None
-    judges_last_reply: bool = False  # the reward is for that turn, not for the conversation
     error: str = ""  # a failure of the source's own infrastructure
     stop_reason: str = ""
     facts: Json = field(default_factory=dict)  # see `stated_facts`

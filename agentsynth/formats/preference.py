@@ -9,13 +9,7 @@ from agentsynth.records import Turn
 def completed(prompt: Log, completion: list[Turn], reward: float | None = None) -> Log:
     """The prompt as context, then the completion, which is all that a reward would be about."""
     context = as_context([turn.model_copy() for turn in prompt.turns])
-    replies = sum(turn.role == "assistant" for turn in completion)
-    return replace(
-        prompt,
-        turns=context + completion,
-        reward=reward,
-        judges_last_reply=replies == 1,
-    )
+    return replace(prompt, turns=context + completion, reward=reward)
 
 
 def pair(prompt: Log, chosen: list[Turn], rejected: list[Turn]) -> list[Log]:

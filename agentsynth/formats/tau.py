@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agentsynth.formats.log import NOT_A_TARGET, Log, as_reward
+from agentsynth.formats.log import Log, as_reward
 from agentsynth.formats.messages import message_list, read_message
 from agentsynth.records import Json, Turn
 
@@ -83,8 +83,8 @@ def _turns(messages: list[Json]) -> list[Turn]:
     turns = []
     for message in messages:
         turn = read_message({"tool_call_id": message.get("id")} | message)
-        if turn.role == "assistant" and message.get("errors"):  # it followed a refused attempt
-            turn.flaw = NOT_A_TARGET
+        if turn.role == "assistant" and message.get("errors"):
+            turn.flaw = "retry_of_hidden_attempt"  # it answers a complaint that the log omits
         if turn.role != "tool" and turn.role != "system" and _STOP_MARKER.search(turn.content):
             turn.content = _STOP_MARKER.sub("", turn.content).strip()
             if not turn.content and not turn.calls:

@@ -8,6 +8,7 @@ from pathlib import Path
 from agentsynth.records import Drop, Trajectory
 from agentsynth.store.run import Run
 
+ANONYMIZE_KEY = "anonymize_key"  # the run's setting
 _POSITIONS_PER_FILE = 1 << 32
 
 
@@ -95,6 +96,15 @@ def imported_files(run: Run) -> list[ImportedFile]:
         "SELECT name, sha256, conversations, rejected FROM imported_files ORDER BY number"
     )
     return [ImportedFile(*row) for row in rows]
+
+
+def is_imported(run: Run, file: Path) -> bool:
+    query = "SELECT 1 FROM imported_files WHERE path = ?"
+    return run.db.execute(query, (str(file.resolve()),)).fetchone() is not None
+
+
+def is_anonymized(run: Run) -> bool:
+    return run.setting(ANONYMIZE_KEY) is not None
 
 
 def import_drops(run: Run) -> Iterator[Drop]:

@@ -1,0 +1,79 @@
+"""agentsynth export"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from agentsynth.export import Summary
+
+
+@click.command("export")
+@click.argument("run", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    required=True,
+    metavar="F",
+    help="trl, llama-factory, ms-swift or text, each also with -dpo or -kto; openai, openai-dpo;"
+    " atif; parquet.",
+)
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A folder, or a .jsonl or .parquet file.",
+)
+@click.option("--whole", is_flag=True, help="A row for each conversation, with a loss mask.")
+@click.option("--reasoning/--no-reasoning", default=True, help="Keep reasoning (the default).")
+@click.option(
+    "--validation", default=0.0, metavar="SHARE", help="Set aside this share, such as 0.1."
+)
+@click.option(
+    "--split-by",
+    type=click.Choice(["family", "conversation", "user", "time"]),
+    default="family",
+    show_default=True,
+    help="What must stay on one side of that split.",
+)
+@click.option(
+    "--tokenizer",
+    metavar="MODEL",
+    help="Check every row with the chat template of this folder or Hugging Face id.",
+)
+@click.option(
+    "--chat-template",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A Jinja file to use in place of the tokenizer's template.",
+)
+@click.option(
+    "--max-length",
+    type=click.IntRange(min=1),
+    metavar="TOKENS",
+    help="Leave out longer rows.  [default: the tokenizer's limit]",
+)
+def command(run: Path, out: Path, **choices: Any) -> None:
+    """Write a run's kept samples for a trainer, with a dataset card."""
+    from agentsynth.cli.display import printable, progress_bar
+    from agentsynth.export import Options, export
+    from agentsynth.store import Run
+
+    options = Options(**choices)
+    with Run.open(run) as opened, progress_bar() as progress:
+        summary = export(opened, out, options, progress)
+    for line in _lines(summary):
+        click.echo(printable(line))
+
+
+def _lines(summary: "Summary") -> list[str]:
+    lines = [f"Wrote {summary.rows[s]:,} rows to {path}" for s, path in summary.files.items()]
+    if summary.exported != summary.rows.total():
+        lines.append(f"They hold {summary.exported:,} target turns.")
+    lines += (
+        f"Left out {count:,}: {reason} ({summary.examples[reason]})"
+        for reason, count in summary.left_out.most_common()
+    )
+    lines += (f"Changed {count:,} rows: {loss}" for loss, count in summary.losses.most_common())
+    if summary.longest is not None:
+        lines.append(f"The longest row has {summary.longest:,} tokens.")
+    return [*lines, *summary.warnings(), *filter(None, [summary.advice]), f"Card: {summary.card}"]

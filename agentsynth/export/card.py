@@ -1,0 +1,134 @@
+"""The dataset card: where the rows came from, and what was taken out on the way."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from importlib.metadata import version
+
+from agentsynth.export.destination import CARD_MARK, Destination
+from agentsynth.export.options import Options
+from agentsynth.export.summary import Summary
+from agentsynth.store import Run
+from agentsynth.store.gatings import Gating
+from agentsynth.store.imports import imported_files, is_anonymized
+
+_MOST_LISTED = 30
+
+
+def dataset_card(
+    run: Run, gating: Gating, options: Options, summary: Summary, destination: Destination
+) -> str:
+    sections = [
+        _front_matter(summary),
+        f"# {_code(destination.name)}",
+        f"{summary.rows.total():,} rows in the `{options.format}` format, exported from the run"
+        f" {_code(run.folder.resolve().name)} by agentsynth {version('agentsynth')}.",
+        *(f"**{warning}**" for warning in summary.warnings()),
+        summary.advice,
+        _table(
+            ("Split", "File", "Rows"),
+            (
+                (split, _code(path.name), summary.rows[split])
+                for split, path in summary.files.items()
+            ),
+        ),
+        _settings(options, summary),
+        "## Lineage",
+        *_lineage(run, summary),
+        "## Funnel",
+        *_funnel(gating, summary, destination),
+    ]
+    return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _front_matter(summary: Summary) -> str:
+    """Names the data files, so that `datasets.load_dataset(folder)` reads no others."""
+    files = "".join(
+        f"  - split: {split}\n    path: {json.dumps(path.name)}\n"
+        for split, path in summary.files.items()
+    )
+    return f"---\n{CARD_MARK}\nconfigs:\n- config_name: default\n  data_files:\n{files}---"
+
+
+def _settings(options: Options, summary: Summary) -> str:
+    facts = [f"Reasoning was {'kept' if options.reasoning else 'dropped'}."]
+    if options.validation:
+        facts.append(f"The split is by {options.split_by}.")
+    if options.tokenizer:
+        facts.append(
+            f"Every row was rendered with {_code(options.tokenizer)}; the longest has"
+            f" {summary.longest:,} tokens."
+        )
+    else:
+        facts.append("The rows were not checked against a chat template.")
+    return " ".join(facts)
+
+
+def _lineage(run: Run, summary: Summary) -> list[str]:
+    files = imported_files(run)
+    episodes = run.db.execute(
+        "SELECT scenario, outcome, count(*) FROM trajectories WHERE NOT superseded GROUP BY 1, 2"
+    )
+    return [
+        _table(
+            ("Imported file", "SHA-256", "Conversations", "Rejected records"),
+            ((_code(f.name), f.sha256[:16], f.conversations, f.rejected) for f in files),
+        ),
+        f"Personal data was {'' if is_anonymized(run) else 'not '}replaced." if files else "",
+        _table(
+            ("Scenario", "Outcome", "Trajectories"),
+            ((_code(scenario) if scenario else "none", *rest) for scenario, *rest in episodes),
+        ),
+        _counts("Written by", summary.authors),
+        _counts("Outcome of the row's trajectory", summary.outcomes),
+        _counts("Grounds for calling a turn wrong", summary.grounds),
+    ]
+
+
+def _funnel(gating: Gating, summary: Summary, destination: Destination) -> list[str]:
+    steps: list[tuple[object, ...]] = [
+        ("Assistant turns of passed and unverified runs", "", gating.cut)
+    ]
+    for stage, reasons in gating.reasons.items():
+        counts = ", ".join(f"{_code(reason)} {count:,}" for reason, count in reasons.items())
+        steps.append((f"Dropped by {_code(stage)}", counts, sum(reasons.values())))
+    steps += (
+        (f"{_code(stage)} did not run", _code(why), "") for stage, why in gating.not_run.items()
+    )
+    steps.append(("Kept by the gate", "", gating.kept))
+    if summary.mistakes:
+        steps.append(("Turns of failed runs known to be wrong", "", summary.mistakes))
+    steps += (
+        ("Left out of this export", _code(reason), count)
+        for reason, count in summary.left_out.most_common()
+    )
+    steps.append(("Exported", "", summary.exported))
+    listed = f"{_code(destination.left_out.name)} lists what was left out, with evidence."
+    return [
+        _table(("Step", "Reasons", "Samples"), steps, limit=None),
+        listed if summary.left_out else "",
+        _counts("Changed to fit the format", summary.losses),
+    ]
+
+
+def _counts(title: str, counts: Counter[str]) -> str:
+    return _table((title, "Rows"), ((_code(name), n) for name, n in counts.most_common()))
+
+
+def _table(
+    header: tuple[str, ...], rows: Iterable[Iterable[object]], limit: int | None = _MOST_LISTED
+) -> str:
+    cells = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows]
+    if not cells:
+        return ""
+    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *cells[:limit])]
+    if limit and len(cells) > limit:
+        lines.append(f"\nAnd {len(cells) - limit:,} more.")
+    return "\n".join(lines)
+
+
+def _code(text: str) -> str:
+    """Names come from logs. In a code span they can be no link, image, tag or table cell."""
+    plain = "".join(character if character.isprintable() else " " for character in text[:200])
+    return f"`{re.sub('[`|]', ' ', plain).strip() or '?'}`"

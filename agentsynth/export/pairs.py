@@ -1,0 +1,113 @@
+"""Finding turns that are known to be wrong, and kept turns to set against them.
+
+Most turns of a failed run are fine, so a turn counts as wrong only on one of three grounds.
+"""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agentsynth.formats.log import NOT_A_TARGET, ORDINARY_ENDINGS
+from agentsynth.records import Trajectory, Turn, digest
+from agentsynth.store import Run
+
+CHECK = "check"  # a failed check, or the source's label, names the turn
+LAST_DIFFERENCE = "last_difference"  # it left a passing rollout's path, and nothing came after it
+STRAY_CALL = "stray_call"  # it left that path with a call that no passing rollout makes
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    trajectory: str
+    turn: int
+    grounds: str
+    situation: str  # see `situations`
+    action: str
+
+
+def find_mistakes(run: Run) -> list[Mistake]:
+    """At most one for each failed trajectory, and each once. Errored ones have none."""
+    found: list[Mistake | None] = []
+    unexplained: dict[str, list[str]] = defaultdict(list)
+    for failed in run.trajectories("failed"):
+        if (turn := _deciding_turn(failed)) is not None:
+            found.append(_mistake(failed, turn, CHECK))
+        else:
+            unexplained[failed.task].append(failed.id)
+    passed: dict[str, list[str]] = defaultdict(list)
+    for trajectory in run.trajectories("passed") if unexplained else ():
+        if trajectory.task in unexplained:
+            passed[trajectory.task].append(trajectory.id)
+    for task, ids in passed.items():
+        rollouts = list(filter(None, map(run.trajectory, ids)))
+        failures = filter(None, map(run.trajectory, unexplained[task]))
+        found += (_departure(failed, rollouts) for failed in failures)
+    distinct: dict[tuple[str, str], Mistake] = {}
+    for mistake in filter(None, found):
+        distinct.setdefault((mistake.situation, mistake.action), mistake)
+    return list(distinct.values())
+
+
+def situations(trajectory: Trajectory) -> Iterator[str]:
+    """For each turn, a hash of all that came before it. Call ids are random, and left out."""
+    seen = hashlib.blake2b(digest([trajectory.system, trajectory.tools]).encode(), digest_size=16)
+    for turn in trajectory.turns:
+        yield seen.hexdigest()
+        seen.update(action(turn).encode() + json.dumps(turn.reasoning).encode())
+
+
+def action(turn: Turn) -> str:
+    """What a turn says and does. Two turns that only think differently are the same."""
+    return digest([turn.role, turn.content.strip(), sorted(_calls(turn))])
+
+
+def _calls(turn: Turn) -> set[str]:
+    return {digest([call.name, call.arguments]) for call in turn.calls}
+
+
+def _deciding_turn(failed: Trajectory) -> int | None:
+    named = [check.turn for check in failed.checks if not check.passed and check.turn is not None]
+    if not named:
+        return None
+    turn = min(named)
+    while 0 < turn < len(failed.turns) and failed.turns[turn].role == "tool":
+        turn -= 1
+    return turn
+
+
+def _departure(failed: Trajectory, passed: list[Trajectory]) -> Mistake | None:
+    """The first turn at which a failed rollout is on no passing rollout's path."""
+    paths = {
+        step
+        for rollout in passed
+        for step in zip(situations(rollout), map(action, rollout.turns), strict=True)
+    }
+    reached = {situation for situation, _ in paths}
+    for index, (situation, turn) in enumerate(zip(situations(failed), failed.turns, strict=True)):
+        if situation not in reached:
+            return None
+        if (situation, action(turn)) in paths:
+            continue
+        right_calls = {call for rollout in passed for own in rollout.turns for call in _calls(own)}
+        strays = _calls(turn) - right_calls
+        if _is_last_word(failed, index) and (strays or not turn.calls):
+            return _mistake(failed, index, LAST_DIFFERENCE)
+        return _mistake(failed, index, STRAY_CALL) if strays else None
+    return None
+
+
+def _is_last_word(failed: Trajectory, turn: int) -> bool:
+    later = failed.turns[turn + 1 :]
+    spoke_again = any(other.role == "assistant" for other in later)
+    return not later or (not spoke_again and failed.stop_reason in ORDINARY_ENDINGS)
+
+
+def _mistake(failed: Trajectory, turn: int, grounds: str) -> Mistake | None:
+    if not 0 <= turn < len(failed.turns) or failed.turns[turn].role != "assistant":
+        return None
+    if failed.turns[turn].flaw == NOT_A_TARGET:
+        return None
+    situation = list(situations(failed))[turn]
+    return Mistake(failed.id, turn, grounds, situation, action(failed.turns[turn]))

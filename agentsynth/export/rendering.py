@@ -1,0 +1,82 @@
+"""Rendering an example as a trainer will, to see that its loss falls where it should."""
+
+import json
+from os.path import commonprefix
+
+from agentsynth.errors import BadInput
+from agentsynth.export.example import Example, LeftOut
+from agentsynth.export.template import ChatTemplate
+from agentsynth.records import Turn
+
+_ANOTHER = "Give one that does with --chat-template, and serve the model with it too."
+_SEAM = 64  # characters; longer than any token that could span the end of a prompt
+
+
+class Renderer:
+    def __init__(self, template: ChatTemplate, max_length: int | None) -> None:
+        self.template = template
+        self.max_length = max_length or template.max_length
+        self.longest = 0
+
+    def render(self, example: Example) -> list[str]:
+        """[prompt, target] and any rejected side, as text. Raises LeftOut for an unfit example."""
+        for earlier in example.targets[:-1]:
+            self._texts(example, earlier, [example.trajectory.turns[earlier]])
+        replies = list(filter(None, (example.target, example.rejected)))
+        prompt, *completions = self._texts(example, example.targets[-1], replies)
+        if len(set(completions)) < len(replies):
+            raise LeftOut("sides_render_alike", "the chat template hides what differs between them")
+        longest = self.longest
+        for completion in completions:
+            length = len(self.template.tokens(prompt + completion))
+            if self.max_length and length > self.max_length:
+                raise LeftOut(
+                    "too_long", f"{length:,} tokens, over the {self.max_length:,} allowed"
+                )
+            if self._merges(prompt[-_SEAM:], completion[:_SEAM]):
+                example.losses.add("token_spans_prompt_and_target")
+            longest = max(longest, length)
+        self.longest = longest
+        # Trainers add these two tokens to plain text, unless it already ends with the second.
+        eos = self.template.eos
+        return [
+            prompt.removeprefix(self.template.implicit_bos),
+            *(text.rstrip() if text.rstrip().endswith(eos) else text for text in completions),
+        ]
+
+    def _merges(self, left: str, right: str) -> bool:
+        alone = self.template.tokens(left)
+        return self.template.tokens(left + right)[: len(alone)] != alone
+
+    def _texts(self, example: Example, turn: int, replies: list[Turn]) -> list[str]:
+        messages, tools = example.trajectory.messages(turn), example.trajectory.tools
+        prompt = self.template.render(messages, tools, for_reply=True)
+        if not all(tool["function"]["name"] in prompt for tool in tools):
+            raise BadInput(f"The chat template does not print the tool list. {_ANOTHER}")
+        texts = [prompt]
+        for reply in replies:
+            whole = self.template.render([*messages, reply.message()], tools)
+            if not whole.startswith(prompt):
+                fork = len(commonprefix([prompt, whole]))  # noqa: RUF071
+                raise LeftOut(
+                    "mis_masked",
+                    f"the prompt has {prompt[fork : fork + 60]!r} where the whole text has"
+                    f" {whole[fork : fork + 60]!r}, so the loss would start in the wrong place",
+                )
+            texts.append(whole[len(prompt) :])
+            example.losses.update(_missing_from(texts[-1], reply))
+        return texts
+
+
+def _missing_from(completion: str, reply: Turn) -> list[str]:
+    def shown(text: str) -> bool:
+        text = text.strip()
+        return text in completion or json.dumps(text, ensure_ascii=False)[1:-1] in completion
+
+    names = [call.name for call in reply.calls]
+    if names and not any(name in completion for name in names):
+        raise BadInput(f"The chat template does not print tool calls. {_ANOTHER}")
+    if any(completion.count(name) < names.count(name) for name in names):
+        raise LeftOut("template_drops_calls", "the chat template prints only some of its calls")
+    parts = {"template_drops_text": reply.content, "template_drops_reasoning": reply.reasoning}
+    return [loss for loss, text in parts.items() if not shown(text)]
