@@ -28,10 +28,12 @@ class Mistake:
 
 
 def find_mistakes(run: Run) -> list[Mistake]:
-    """At most one for each failed trajectory, and each once. Errored ones have none."""
+    """At most one for each failed trajectory, and each once. Errored and held-out ones have none."""
     found: list[Mistake | None] = []
     unexplained: dict[str, list[str]] = defaultdict(list)
     for failed in run.trajectories("failed"):
+        if failed.split == "held_out":
+            continue
         if (turn := _deciding_turn(failed)) is not None:
             found.append(_mistake(failed, turn, CHECK))
         else:

@@ -25,7 +25,7 @@ class ChatTemplate:
         folder = Path(tokenizer) if Path(tokenizer).is_dir() else _download(tokenizer)
         try:
             config = json.loads((folder / "tokenizer_config.json").read_text("utf-8-sig"))
-            self._tokenizer = _load_tokenizer(folder / "tokenizer.json")
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             source = template.read_text("utf-8-sig") if template else _own_template(folder, config)
         except Exception as error:  # tokenizers raises nothing narrower
             raise BadInput(
@@ -38,6 +38,8 @@ class ChatTemplate:
             self._template = _environment().from_string(source)
         except TemplateError as error:
             raise BadInput(f"The chat template is not valid Jinja: {error}.") from error
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
         self._tokens = {
             name: token["content"] if isinstance(token, dict) else token
             for name, token in config.items()
@@ -65,13 +67,6 @@ class ChatTemplate:
     def tokens(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
         return ids
-
-
-def _load_tokenizer(file: Path) -> Any:
-    unlimited = json.loads(file.read_bytes()) | {"truncation": None, "padding": None}
-    tokenizer: Any = Tokenizer.from_str(json.dumps(unlimited))
-    # Version 1 encodes only once compiled, and transformers still holds its users to version 0.
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
 def _own_template(folder: Path, config: Json) -> str:

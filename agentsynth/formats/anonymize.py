@@ -63,6 +63,7 @@ class Anonymizer:
             turn.content = _in_content(turn.content, replace)
             for call in turn.calls:
                 call.arguments = _in_values(call.arguments, replace)
+        trajectory.task, trajectory.family = replace(trajectory.task), replace(trajectory.family)
         source = trajectory.source or {}
         for key in source.keys() & {"user", "conversation"}:
             source[key] = self._token(source[key])

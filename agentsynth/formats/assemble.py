@@ -73,7 +73,7 @@ def _attribute(turns: list[Turn], model: str) -> None:
 
 
 def _outcome(log: Log, origin: Origin) -> Outcome:
-    if log.error:
+    if log.error or log.facts.get("outcome") == "errored":
         return "errored"
     if log.reward is None:
         return "unverified"

@@ -89,9 +89,7 @@ def _trajectories(value: object, file: str, place: str, supplied: Supplied) -> l
         raise BadRecord("malformed", f"the field {error} is missing") from error
     except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
         if "surrogates" in str(error) or "unicode" in str(error):
-            raise BadRecord(
-                "unreadable", "the text is not UTF-8; save the file as UTF-8"
-            ) from error
+            raise BadRecord("unreadable", "the text holds half of a surrogate pair") from error
         detail = " ".join(str(error).split())
         raise BadRecord("malformed", f"a field has the wrong type: {detail:.200}") from error
 

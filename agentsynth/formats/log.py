@@ -14,7 +14,11 @@ CUT_OFF = "cut_off_in_source"
 ORDINARY_ENDINGS = ("", "user_stop", "agent_stop", "end_turn", "tool_use")
 
 _NESTED = ("metadata", "meta", "extra", "extra_info", "info")
-_VERDICTS = ("success", "passed", "resolved", "label", "kto_tag")
+_VERDICTS = ("success", "passed", "resolved", "label", "kto_tag", "outcome")
+# Not "passed": an outcome, as in our own exports, can mark a failure but is no proof of success.
+_REWARD_OF_VERDICT = {"true": 1.0, "1": 1.0, "1.0": 1.0} | dict.fromkeys(
+    ("false", "0", "0.0", "failed", "failure"), 0.0
+)
 
 
 class BadRecord(Exception):
@@ -41,6 +45,7 @@ _FACTS = {
     "task": ("task_id", "instance_id", "problem_id"),
     "family": ("family",),
     "split": ("split",),
+    "outcome": ("outcome",),
     "trial": ("trial", "rollout"),
     "model": ("model", "model_name"),
     "domain": ("domain", "env"),
@@ -54,27 +59,19 @@ _FACT_OF_KEY = {key: fact for fact, keys in _FACTS.items() for key in keys}
 def stated_facts(record: Json) -> Json:
     """Task, trial, model, user, time and the like, from a record or its metadata."""
     facts: Json = {}
-    for fields in _levels(record):
-        for key, value in fields.items():
-            if (
-                key in _FACT_OF_KEY
-                and value not in (None, "")
-                and not isinstance(value, dict | list)
-            ):
-                facts.setdefault(_FACT_OF_KEY[key], str(value))
+    for key, value in _plain_fields(record).items():
+        if key in _FACT_OF_KEY:
+            facts.setdefault(_FACT_OF_KEY[key], str(value))
     return facts
 
 
 def stated_reward(record: Json) -> float | None:
-    for fields in _levels(record):
-        for key in ("reward", "score"):
-            if fields.get(key) is not None:
-                return as_reward(fields[key])
-        for key in _VERDICTS:
-            verdict = str(fields.get(key)).lower()
-            if verdict in ("true", "false", "1", "0"):
-                return float(verdict in ("true", "1"))
-    return None
+    fields = _plain_fields(record)
+    for key in ("reward", "score"):
+        if key in fields:
+            return as_reward(fields[key])
+    verdicts = (str(fields[key]).lower() for key in _VERDICTS if key in fields)
+    return next((_REWARD_OF_VERDICT[word] for word in verdicts if word in _REWARD_OF_VERDICT), None)
 
 
 def as_reward(value: Any) -> float:
@@ -87,9 +84,14 @@ def as_reward(value: Any) -> float:
     return reward
 
 
-def _levels(record: Json) -> list[Json]:
-    nested = (decoded(record[key]) for key in _NESTED if key in record)
-    return [record, *(fields for fields in nested if isinstance(fields, dict))]
+def _plain_fields(record: Json) -> Json:
+    """The fields of a record and then of its metadata, in lower case, without empty ones."""
+    found: Json = {}
+    for fields in (record, *(decoded(record[key]) for key in _NESTED if key in record)):
+        for key, value in fields.items() if isinstance(fields, dict) else ():
+            if value not in (None, "") and (key == "reward" or not isinstance(value, dict | list)):
+                found.setdefault(key.lower(), value)
+    return found
 
 
 def decoded(value: Any) -> Any:

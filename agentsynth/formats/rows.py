@@ -15,11 +15,12 @@ from agentsynth.errors import BadInput
 from agentsynth.formats.parquet import parquet_rows
 from agentsynth.store.run import DATABASE
 
+_NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
 _DATA_FILE = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$|\.parquet$", re.IGNORECASE)
 _INDEX_FILES = {"dataset_info.json"}  # describes the data beside it
 _CHUNK = 1 << 22
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
-_NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
+_decode = json.JSONDecoder().raw_decode
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,32 +114,41 @@ def _parse(line: str) -> Any:
 
 def _document(text: TextIO) -> Iterator[tuple[str, Any]]:
     """The items of arrays, and values outside any, holding little more than one in memory."""
-    decode = json.JSONDecoder().raw_decode
     buffer, start, index, lines_behind, in_array = "", 0, 0, 0, False
     while True:
         start = _BETWEEN_VALUES.match(buffer, start).end()  # type: ignore[union-attr]
         if buffer.startswith("]" if in_array else "[", start):
             start, in_array = start + 1, not in_array
             continue
-        try:
-            value, end = decode(buffer, start)
-        except RecursionError:
-            yield f"[{index}]", Unreadable("nested too deeply; the rest of the file was not read")
-            return
-        except json.JSONDecodeError as error:
-            if _ran_out(error) and (more := text.read(max(_CHUNK, len(buffer) - start))):
-                lines_behind += buffer.count("\n", 0, start)
-                buffer, start = buffer[start:] + more, 0
-                continue
+        value, end, problem = _next_value(buffer, start)
+        # Near the buffer's end, a number may go on and an error may be none.
+        if len(buffer) - end < len("-Infinity") and (
+            more := text.read(max(_CHUNK, len(buffer) - start))
+        ):
+            lines_behind += buffer.count("\n", 0, start)
+            buffer, start = buffer[start:] + more, 0
+        elif not problem:
+            yield f"[{index}]", value
+            start, index = end, index + 1
+        else:
             if start < len(buffer) or in_array:
-                where = f"{error.msg.removesuffix(' at')} at line {lines_behind + error.lineno}"
-                why = f"not valid JSON ({where}); the rest of the file was not read"
+                line = lines_behind + buffer.count("\n", 0, end) + 1
+                why = f"{problem} at line {line}; the rest of the file was not read"
                 yield f"[{index}]", Unreadable(why)
             return
-        yield f"[{index}]", value
-        start, index = end, index + 1
 
 
-def _ran_out(error: json.JSONDecodeError) -> bool:
-    """Whether the buffer's end, rather than the text, may be at fault."""
-    return error.msg.startswith("Unterminated") or len(error.doc) - error.pos < len("-Infinity")
+def _next_value(buffer: str, start: int) -> tuple[Any, int, str]:
+    """(value, where it ends, "") or (None, where reading stopped, why)."""
+    try:
+        value, end = _decode(buffer, start)
+    except RecursionError:
+        return None, start, "nested too deeply"
+    except json.JSONDecodeError as error:
+        end = len(buffer) if error.msg.startswith("Unterminated") else error.pos
+        return None, end, f"not valid JSON ({error.msg.removesuffix(' at')})"
+    try:
+        buffer[start:end].encode()
+    except UnicodeEncodeError:
+        value = Unreadable(_NOT_UTF8)
+    return value, end, ""

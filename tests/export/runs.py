@@ -70,7 +70,7 @@ def fill(run, trajectories, **settings):
     for position, item in enumerate(trajectories):
         run.add_trajectory(position, item)
     run.commit()
-    settings = {"skip": list(STAGES), "batch": {"max_rule_failures": 1}} | settings
+    settings = {"skip": list(STAGES)} | settings
     Gate(GateSettings(**settings)).run(run)
     return run
 
