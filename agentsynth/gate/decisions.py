@@ -9,17 +9,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agentsynth.gate.quantities import NUMBER_WORDS
 from agentsynth.gate.stage import Candidates
 from agentsynth.gate.texts import ContextCache
 from agentsynth.records import Trajectory, digest
 from agentsynth.text.words import fold, is_latin, names, words
 
-_NUMBER_WORDS = (
-    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen"
-    "|sixteen|seventeen|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
-    "|hundred|thousand|million|billion|dozen|half|quarter|twice|double|second|third|fourth|fifth"
-)
-_VALUE_WORDS = frozenset(_NUMBER_WORDS.split("|"))
+SHORT_REQUEST = 12  # words
+
+_VALUE_WORDS = NUMBER_WORDS.keys() | {"billion", "second", "fourth"}
 _NEGATIONS = frozenset(
     ("no", "not", "never", "none", "nothing", "neither", "nor", "without", "cannot", "unable")
 ) | {"dont", "cant", "wont", "except"}
@@ -96,14 +94,22 @@ def _keep_signs(found: re.Match[str]) -> str:
     return "".join(sign if sign in "€£¥₹₩−" or sign.isdigit() else " " for sign in found[0])
 
 
-def same_names(one: Decision, other: Decision) -> bool:
-    """Does each mention every person and place that the other does?"""
+def same_subject(one: Decision, other: Decision) -> bool:
+    """Is neither about a person, place or thing that the other does not mention?"""
     for text, other_text in zip(one.texts, other.texts, strict=True):
         if text != other_text and not (
             names(text).issubset(words(other_text)) and names(other_text).issubset(words(text))
         ):
             return False
-    return True
+    return not (_own_subject(one, other) and _own_subject(other, one))
+
+
+def _own_subject(one: Decision, other: Decision) -> bool:
+    """In a short request, one word is the substance if the answer takes it up: cats, not dogs."""
+    asked = words(one.prompt)
+    if len(asked) > SHORT_REQUEST:
+        return False
+    return bool(set(asked).intersection(words(one.target)) - set(words(" ".join(other.texts))))
 
 
 def _context_id(trajectory: Trajectory) -> str:

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from agentsynth.gate.decisions import Decision, Decisions, same_names
+from agentsynth.gate.decisions import Decision, Decisions, same_subject
 from agentsynth.gate.settings import DedupSettings
 from agentsynth.gate.shelf import Shelf
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict
 from agentsynth.text.words import fold, sentences, words
 
-# The first samples under one guard are compared directly, which is exact and needs no signature.
-# Later ones are found through MinHash: at a similarity of 0.8, these bands miss 1 pair in 2,800.
-CROWD = 32
+# A few samples under one guard are compared directly, which is exact and needs no signature. A
+# crowd is searched through MinHash: at a similarity of 0.8, these bands miss 1 pair in 2,800.
+CROWD = 100
 BANDS, ROWS = 20, 5
 PER_BAND = 8
 
@@ -31,6 +31,7 @@ class Dedup(Stage):
         self._threshold = settings.threshold
         self._decisions = Decisions()
         self._kept = Shelf()
+        self._crowded: set[int] = set()
 
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
         for candidates in batch:
@@ -42,18 +43,21 @@ class Dedup(Stage):
         """Name the kept sample that this one repeats, or keep it."""
         if same := self._kept.find(decision.exact, 1):
             return Defect("exact_duplicate", f"the same as {same[0].id}")
-        peers = self._kept.find(decision.guard, CROWD)
-        keys = [decision.guard]
-        if len(peers) == CROWD:
+        if decision.guard in self._crowded:
             keys = _bands(decision)
-            peers += {
-                peer.id: peer for key in keys for peer in self._kept.find(key, PER_BAND)
-            }.values()
+            peers = list(dict.fromkeys(p for key in keys for p in self._kept.find(key, PER_BAND)))
+        else:
+            keys = [decision.guard]
+            peers = self._kept.find(decision.guard, CROWD)
         for peer in peers:
             score = _similarity(decision, peer, self._threshold)
-            if score >= self._threshold and same_names(decision, peer):
+            if score >= self._threshold and same_subject(decision, peer):
                 return Defect("near_duplicate", f"{score:.0%} like {peer.id}")
         self._kept.add(decision, [decision.exact, *keys])
+        if decision.guard not in self._crowded and len(peers) + 1 == CROWD:
+            self._crowded.add(decision.guard)
+            for peer in (*peers, decision):
+                self._kept.add(peer, _bands(peer))
         return None
 
 

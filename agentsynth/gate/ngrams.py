@@ -34,6 +34,7 @@ class NgramIndex:
         self._run = run
         distinct = {tuple(words(item.text)): item for item in reversed(items)}
         self._short = {text: item for text, item in distinct.items() if SHORTEST <= len(text) < N}
+        self.too_short = sum(len(text) < SHORTEST for text in distinct)
         self._boilerplate = _boilerplate(distinct)
         self._entries: list[_Entry] = []
         self._places: dict[Gram, list[tuple[int, int]]] = defaultdict(list)

@@ -1,69 +1,170 @@
 """The gate: takes a run's trajectories through the stages, and stores what they decide."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
 from agentsynth.gate import output
+from agentsynth.gate.balance import Balance
+from agentsynth.gate.batch import Inspection, void_cause
 from agentsynth.gate.cutting import Cutting, cut
-from agentsynth.gate.decontaminate import Decontaminate
+from agentsynth.gate.decontaminate import Decontaminate, EvaluationSets
 from agentsynth.gate.dedup import Dedup
-from agentsynth.gate.evaluation import read_items
+from agentsynth.gate.embeddings import Embeddings
+from agentsynth.gate.encoders import encoder_for
+from agentsynth.gate.judge import AWAITING_REVIEW, Judge, refuse_own_work
 from agentsynth.gate.leaks import redact
-from agentsynth.gate.ngrams import NgramIndex
+from agentsynth.gate.plugins import Plugin, PluginStage, load_plugin
+from agentsynth.gate.review import QUEUE, Reviewed, collect_reviews, write_queue
 from agentsynth.gate.rules import Rules
-from agentsynth.gate.settings import STAGES, GateSettings
+from agentsynth.gate.semantic import Semantic
+from agentsynth.gate.settings import GateSettings
 from agentsynth.gate.stage import Candidates, Stage, apply
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Drop
 from agentsynth.store import Run
-from agentsynth.store.gatings import CUT_OUTCOMES, Verdicts, count_to_cut
+from agentsynth.store.gatings import (
+    CUT_OUTCOMES,
+    Verdicts,
+    count_to_cut,
+    latest_gating,
+    outcomes_by_task,
+)
 from agentsynth.store.imports import import_drops
+from agentsynth.store.model_calls import ModelCalls
+from agentsynth.store.reviews import Review
 
 BATCH = 256  # trajectories in memory at a time
 
 
 class Gate:
-    def __init__(self, settings: GateSettings) -> None:
-        """Raises BadInput for anything that can be known to be wrong before there is a run."""
-        self.settings = settings.anchored()
-        items = [item for path in settings.against for item in read_items(path)]
-        self._ngrams = NgramIndex(items, settings.decontaminate.run)
+    def __init__(self, settings: GateSettings, plugins: Sequence[Plugin] = ()) -> None:
+        """Refuses whatever can be known to be wrong before there is a run."""
+        self.settings = settings = settings.anchored()
+        self._plugins = [*map(load_plugin, settings.plugins), *plugins]
+        self._encoder = encoder_for(settings.embeddings)
+        self._judge = None if "judge" in settings.skip else settings.judge
+        self._against = None
+        if settings.against and "decontaminate" not in settings.skip:
+            self._against = EvaluationSets(settings.against, settings.decontaminate, self._encoder)
+
+    def expect_data_by(self, model: str) -> None:
+        """Refuse now, rather than after the rollouts, if this model is also the judge."""
+        if self._judge:
+            refuse_own_work(self._judge, model)
 
     def run(self, run: Run, progress: Progress = SILENT) -> None:
-        stages, not_run = self._stages()
+        """Gate the whole run. Call it outside any event loop: model calls start their own."""
+        reviews = collect_reviews(run)
+        reviewed = Reviewed(reviews, self.settings.batch.spot_check)
+        stages = self._stages(run, reviews, reviewed, progress)
+        notes = list(self._relaxed(run))
         verdicts = Verdicts.begin(run, self.settings.model_dump(mode="json"))
         progress.start("Gating", count_to_cut(run))
-        for batch in _batches(run):
-            size = len(batch)
-            for candidates in batch:
-                verdicts.add_cut(candidates.trajectory.id, len(candidates.turns))
-            batch = [candidates for candidates in batch if candidates.turns]
-            for stage in stages:
-                verdicts.add_drops(_redacted(apply(stage, batch)))
-            progress.advance(size)
+        _decide(run, stages, verdicts, progress)
+
+        judged = sum(stage.judged for stage in stages if isinstance(stage, Judge))
+        spot_check = [reviews[sample] for sample in reviewed.spot_check if sample in reviews]
+        void = void_cause(run, self._inspections(verdicts, judged, spot_check))
+        held = {d.id: d.evidence for d in verdicts.drops(stage="judge", reasons=AWAITING_REVIEW)}
+        notes += [note for stage in stages for note in stage.notes()]
+        if held:
+            notes.append(f"{len(held):,} samples are held back until reviewed in {QUEUE}.")
 
         progress.start("Writing samples")
+        write_queue(run, held | {s: "spot check" for s in reviewed.spot_check if s not in reviews})
         rejected = chain(_redacted(import_drops(run)), verdicts.drops())
         output.write_lines(run.folder / output.REJECTED, output.rejected_lines(rejected))
-        samples = output.sample_lines(verdicts.kept_turns(), None)
+        samples = output.sample_lines(verdicts.kept_turns(), void)
         output.write_lines(run.folder / output.SAMPLES, samples)
-        notes = [note for stage in stages for note in stage.notes()]
-        verdicts.finish([stage.name for stage in stages], not_run, notes, None)
+        ran = [s.name for s in stages if not s.not_run and (reviews or s is not reviewed)]
+        verdicts.finish(ran, self._not_run(stages), notes, void)
 
-    def _stages(self) -> tuple[list[Stage], dict[str, str]]:
+    def _stages(
+        self, run: Run, reviews: dict[str, Review], reviewed: Reviewed, progress: Progress
+    ) -> list[Stage]:
+        """All that can find fault with a sample runs before it can displace its duplicates."""
         settings = self.settings
+        calls = ModelCalls(run)
+        embeddings = Embeddings(self._encoder, calls, progress)
         stages = [
             Cutting(),
             Rules(settings.rules),
-            Decontaminate(self._ngrams),
+            self._against and Decontaminate(self._against, run, embeddings),
+            *map(PluginStage, self._plugins),
+            self._judge and Judge(self._judge, calls, reviews, progress),
+            reviewed,
             Dedup(settings.dedup),
+            Semantic(settings.semantic, embeddings),
+            Balance(settings.balance, outcomes_by_task(run), embeddings),
         ]
-        not_run = {name: "not built yet" for name in STAGES if name not in [s.name for s in stages]}
-        if not settings.against:
-            not_run["decontaminate"] = "no evaluation set was named with --against"
-        not_run |= dict.fromkeys(settings.skip, "skipped")
-        return [stage for stage in stages if stage.name not in not_run], not_run
+        return [stage for stage in stages if stage and stage.name not in settings.skip]
+
+    def _not_run(self, stages: list[Stage]) -> dict[str, str]:
+        reasons = {
+            "decontaminate": None
+            if self._against
+            else "no evaluation set was named with --against",
+            "judge": None if self._judge else "no judge is set in --config",
+            **{stage.name: stage.not_run for stage in stages},
+            **dict.fromkeys(self.settings.skip, "skipped"),
+        }
+        return {stage: why for stage, why in reasons.items() if why}
+
+    def _relaxed(self, run: Run) -> Iterator[str]:
+        """Samples come back when a check that the last gating had is left out."""
+        if last := latest_gating(run):
+            now = self.settings.model_dump(mode="json")
+            for key in ("against", "plugins"):
+                if gone := [name for name in last.settings[key] if name not in now[key]]:
+                    yield f"Unlike the last gating, this one did not use {', '.join(gone)}."
+            if last.settings["judge"] and not now["judge"]:
+                yield "Unlike the last gating, this one had no judge."
+
+    def _inspections(
+        self, verdicts: Verdicts, judged: int, spot_check: list[Review]
+    ) -> list[Inspection]:
+        """A check of every sample removes its defects; a spot check leaves their like behind."""
+        limits, reasons = self.settings.batch, verdicts.reasons()
+        partial = self._judge is not None and self._judge.share < 1
+        rejected = [r for r in spot_check if not r.accepted]
+        return [
+            Inspection(
+                "the rules",
+                verdicts.cut() - sum(reasons.get("cutting", {}).values()),
+                sum(reasons.get("rules", {}).values()),
+                limits.max_rejected,
+                verdicts.drops(stage="rules"),
+            ),
+            Inspection(
+                "the judge's spot check" if partial else "the judge",
+                judged,
+                reasons.get("judge", {}).get("low_score", 0),
+                limits.max_defect_rate if partial else limits.max_rejected,
+                verdicts.drops(stage="judge", reasons=["low_score"]),
+            ),
+            Inspection(
+                "the spot check",
+                len(spot_check),
+                len(rejected),
+                limits.max_defect_rate,
+                (Drop(r.sample, "review", r.reason or "not given", "rejected") for r in rejected),
+            ),
+        ]
+
+
+def _decide(run: Run, stages: list[Stage], verdicts: Verdicts, progress: Progress) -> None:
+    for batch in _batches(run):
+        size = len(batch)
+        for candidates in batch:
+            verdicts.add_cut(candidates.trajectory.id, len(candidates.turns))
+        batch = [candidates for candidates in batch if candidates.turns]
+        for stage in stages:
+            verdicts.add_drops(_redacted(apply(stage, batch)))
+        progress.advance(size)
+    last = stages[-1]
+    late = [Drop(sample, last.name, d.reason, d.evidence) for sample, d in last.finish()]
+    verdicts.add_drops(_redacted(late))
 
 
 def _batches(run: Run) -> Iterator[list[Candidates]]:

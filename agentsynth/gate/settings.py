@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import yaml
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from agentsynth.errors import BadInput
 from agentsynth.models.endpoint import Endpoint
 from agentsynth.records import Record
 
 STAGES = ("rules", "decontaminate", "judge", "dedup", "semantic", "balance")
+BUILT_IN = ("english", "multilingual")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Similarity = Annotated[float, Field(gt=0, le=1)]
@@ -45,7 +46,7 @@ class RulesSettings(Record):
 class DecontaminateSettings(Record):
     run: Count = 13  # words in a row that are a leak, whatever else the item holds
     embeddings: bool = True
-    threshold: float = 1.0
+    threshold: Annotated[float, Field(gt=0)] = 0.8  # cosine, plus or minus other evidence
 
 
 class JudgeSettings(Endpoint):
@@ -56,6 +57,12 @@ class JudgeSettings(Endpoint):
     share: Similarity = 1.0  # below 1, a spot check
     concurrency: Count = 16
     allow_self: bool = False
+
+    @model_validator(mode="after")
+    def _reward_needs_a_bar(self) -> Self:
+        if self.kind == "reward" and self.min_score is None:
+            raise ValueError("reward models have no common scale, so set min_score")
+        return self
 
 
 class DedupSettings(Record):
@@ -75,15 +82,14 @@ class BalanceSettings(Record):
 
 class BatchSettings(Record):
     spot_check: Count = 100
-    max_defect_rate: Share = 0.1
-    max_rule_failures: Share = 0.5
+    max_defect_rate: Share = 0.1  # in a spot check, whose defects stand for others
+    max_rejected: Share = 0.5  # by the rules, or by a judge that sees every sample
 
 
 class GateSettings(Record):
     against: list[Path] = Field(default_factory=list)
     skip: list[str] = Field(default_factory=list)
     plugins: list[str] = Field(default_factory=list)  # "module:name" or "file.py:name"
-    labels: Path | None = None  # people's verdicts on samples
     embeddings: str | Endpoint = "english"  # "multilingual", a Hub id, a folder or an endpoint
 
     rules: RulesSettings = Field(default_factory=RulesSettings)
@@ -119,15 +125,13 @@ class GateSettings(Record):
         """With absolute paths, so that stored settings mean the same from any directory."""
         folder = folder.absolute()
         model = self.embeddings
-        is_folder = isinstance(model, str) and "/" in model and (folder / model).is_dir()
-        return self.model_copy(
-            update={
-                "against": [folder / path.expanduser() for path in self.against],
-                "labels": self.labels and folder / self.labels.expanduser(),
-                "plugins": [str(folder / p) if ".py:" in p else p for p in self.plugins],
-                "embeddings": str(folder / str(model)) if is_folder else model,
-            }
-        )
+        is_folder = isinstance(model, str) and model not in BUILT_IN and (folder / model).is_dir()
+        paths = {
+            "against": [folder / path.expanduser() for path in self.against],
+            "plugins": [str(folder / p) if ".py:" in p else p for p in self.plugins],
+            "embeddings": str(folder / str(model)) if is_folder else model,
+        }
+        return self.model_copy(update={k: v for k, v in paths.items() if v != getattr(self, k)})
 
 
 def _problems(error: ValidationError) -> list[str]:

@@ -1,5 +1,6 @@
 """What every stage of the gate is given, and what it gives back."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -59,6 +60,12 @@ def apply(stage: Stage, batch: list[Candidates]) -> list[Drop]:
                     candidates.turns.remove(sample.turn)
         batch[:] = [candidates for candidates in batch if candidates.turns]
     return drops
+
+
+def lot(purpose: str, key: str) -> float:
+    """A draw from [0, 1) that depends on nothing else in the run, so regating repeats it."""
+    drawn = hashlib.blake2b(f"{purpose} {key}".encode(), digest_size=6).digest()
+    return int.from_bytes(drawn) / (1 << 48)
 
 
 def excerpt(text: str, limit: int = 160) -> str:

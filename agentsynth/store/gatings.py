@@ -1,7 +1,7 @@
 """The gate's verdicts. Each gating is appended; the latest finished one counts."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from agentsynth.records import Drop, Json, Trajectory, digest
@@ -82,14 +82,18 @@ class Verdicts:
             counts.setdefault(stage, {})[reason] = count
         return counts
 
-    def drops(self, trajectory: str | None = None) -> Iterator[Drop]:
-        select = "SELECT trajectory || ':' || turn, stage, reason, evidence FROM drops"
-        if trajectory is None:
-            rows = self._run.db.execute(f"{select} WHERE gating = ? ORDER BY rowid", (self._id,))
-        else:
-            query = f"{select} WHERE gating = ? AND trajectory = ? ORDER BY turn"
-            rows = self._run.db.execute(query, (self._id, trajectory))
-        return (Drop(*row) for row in rows)
+    def drops(
+        self, *, trajectory: str = "", stage: str = "", reasons: Collection[str] = ()
+    ) -> Iterator[Drop]:
+        """In the order in which they were found; all of them, unless narrowed down."""
+        wanted = {"gating": self._id, "trajectory": trajectory, "stage": stage}
+        where = " AND ".join(f"{column} = :{column}" for column, value in wanted.items() if value)
+        rows = self._run.db.execute(
+            "SELECT trajectory || ':' || turn, stage, reason, evidence FROM drops"
+            f" WHERE {where} ORDER BY {'turn' if trajectory else 'rowid'}",
+            wanted,
+        )
+        yield from (Drop(*row) for row in rows if not reasons or row[2] in reasons)
 
     def kept_turns(self) -> Iterator[tuple[Trajectory, list[int]]]:
         for trajectory in self._run.trajectories(*CUT_OUTCOMES):
@@ -130,7 +134,7 @@ def kept_turns(run: Run) -> Iterator[tuple[Trajectory, list[int]]]:
 
 def drops_of(run: Run, trajectory_id: str) -> list[Drop]:
     gating = latest_gating(run)
-    return list(Verdicts(run, gating.id).drops(trajectory_id)) if gating else []
+    return list(Verdicts(run, gating.id).drops(trajectory=trajectory_id)) if gating else []
 
 
 def outcomes_by_task(run: Run) -> Iterator[tuple[str, int, int]]:

@@ -1,0 +1,140 @@
+"""Models that turn texts into vectors: ONNX in this process, or an embeddings endpoint."""
+
+import asyncio
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agentsynth.errors import InfrastructureError
+from agentsynth.models import Client, Endpoint
+
+Vectors = NDArray[np.float32]
+
+_WEIGHTS = "onnx/model.onnx"
+_KNOWN = {
+    "english": ("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
+    "multilingual": ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", _WEIGHTS),
+}
+MAX_TOKENS = 256
+MAX_CHARACTERS = 2_000
+# English vocabularies have about 30,000 entries; multilingual ones have four times as many.
+MULTILINGUAL_VOCABULARY = 100_000
+PER_REQUEST = 32
+
+
+class ModelUnavailable(InfrastructureError):
+    """The embedding model is not on this machine and cannot be fetched."""
+
+
+class Encoder(Protocol):
+    name: str
+
+    @property
+    def multilingual(self) -> bool: ...
+
+    def prepare(self) -> None:
+        """Raise now if the model cannot be had."""
+
+    def encode(self, texts: list[str]) -> Vectors: ...
+
+
+def encoder_for(model: str | Endpoint) -> Encoder:
+    return OnnxEncoder(model) if isinstance(model, str) else EndpointEncoder(model)
+
+
+class OnnxEncoder:
+    """A mean-pooled sentence encoder, loaded when it is first needed."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._source, self._weights = _KNOWN.get(name, (name, _WEIGHTS))
+
+    @cached_property
+    def multilingual(self) -> bool:
+        if self.name in _KNOWN:
+            return self.name == "multilingual"
+        return bool(self._tokenizer.get_vocab_size() >= MULTILINGUAL_VOCABULARY)
+
+    def prepare(self) -> None:
+        _ = self._session, self._tokenizer
+
+    def encode(self, texts: list[str]) -> Vectors:
+        # One text at a time: in a quantised model, a vector depends on the rest of its batch.
+        self.prepare()
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return np.stack(list(threads.map(self._encode, texts)))
+
+    def _encode(self, text: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text[:MAX_CHARACTERS]).ids], dtype=np.int64)
+        known = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        inputs = {wanted.name: known[wanted.name] for wanted in self._session.get_inputs()}
+        vector: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return vector
+
+    @cached_property
+    def _session(self) -> Any:
+        weights = self._file(self._weights)
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(self._file("tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        return tokenizer
+
+    def _file(self, name: str) -> str:
+        if Path(self._source).is_absolute():
+            file = Path(self._source, name)
+            if not file.is_file():
+                raise ModelUnavailable(f"the embedding model's folder has no {file}")
+            return str(file)
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        try:
+            cached = try_to_load_from_cache(self._source, name)
+            return cached if isinstance(cached, str) else hf_hub_download(self._source, name)
+        except (OSError, ValueError) as error:
+            raise ModelUnavailable(
+                f"{name} of the embedding model {self._source} cannot be downloaded; go online"
+                " once, or set `embeddings` to a folder or an endpoint in --config"
+            ) from error
+
+
+class EndpointEncoder:
+    multilingual = True  # whoever names an endpoint has chosen its model for their data
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.name = f"{endpoint.model} at {endpoint.base_url}"
+        self._endpoint = endpoint
+
+    def prepare(self) -> None:
+        """A server's faults show on the first request, with their own messages."""
+
+    def encode(self, texts: list[str]) -> Vectors:
+        return asyncio.run(self._encode([text[:MAX_CHARACTERS] for text in texts]))
+
+    async def _encode(self, texts: list[str]) -> Vectors:
+        async with Client(self._endpoint) as client:
+            parts = (texts[at : at + PER_REQUEST] for at in range(0, len(texts), PER_REQUEST))
+            return np.concatenate(await asyncio.gather(*(self._ask(client, p) for p in parts)))
+
+    async def _ask(self, client: Client, texts: list[str]) -> Vectors:
+        def read(answer: Any) -> Vectors:
+            by_index = {row["index"]: row["embedding"] for row in answer["data"]}
+            return np.array([by_index[index] for index in range(len(texts))], dtype=np.float32)
+
+        body = {"model": self._endpoint.model, "input": texts} | self._endpoint.extra
+        return await client.post("embeddings", body, read)
