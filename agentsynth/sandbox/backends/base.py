@@ -1,0 +1,30 @@
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from agentsynth.progress import SILENT, Progress
+from agentsynth.records import Json
+from agentsynth.sandbox.blueprint import Blueprint
+from agentsynth.sandbox.channel import Channel
+
+
+class Backend(ABC):
+    name: ClassVar[str]
+
+    def __init__(self, progress: Progress = SILENT) -> None:
+        self._progress = progress
+
+    @abstractmethod
+    def problem(self) -> str | None:
+        """Why it cannot be used on this machine, and the fix."""
+
+    @abstractmethod
+    def sharing(self, blueprint: Blueprint) -> str:
+        """How episodes share a worker, in the terms of the worker's confinement module."""
+
+    @abstractmethod
+    async def start(self, blueprint: Blueprint) -> tuple[Channel, Json]:
+        """A new worker, which exits when its channel closes, and what it must know of its place."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Return when nothing that this backend started is left."""

@@ -1,0 +1,135 @@
+"""Warm workers for one scenario, lent to episodes."""
+
+import asyncio
+import contextlib
+import itertools
+from collections.abc import AsyncIterator, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from agentsynth.errors import BadInput
+from agentsynth.sandbox.backends import Backend
+from agentsynth.sandbox.blueprint import Blueprint
+from agentsynth.sandbox.channel import Channel, CodeBroken, SandboxLost
+from agentsynth.sandbox.session import HOOK_SECONDS, Session, value_of
+
+EPISODES_PER_SHARED_WORKER = 128
+STARTED_AHEAD = 2  # single-use containers kept ready
+_IMPORT_ADVICE = (
+    "\nInstall a package in the sandbox's Dockerfile and run with Docker,"
+    " or list a file of your own under `python`."
+)
+
+
+@dataclass(eq=False)
+class _Worker:
+    channel: Channel
+    episodes: int = 0
+
+
+class Pool:
+    def __init__(self, backend: Backend, blueprint: Blueprint) -> None:
+        self._backend, self._blueprint = backend, blueprint
+        self._sharing = backend.sharing(blueprint)
+        self._capacity = EPISODES_PER_SHARED_WORKER if self._sharing == "shared" else 1
+        self._workers: list[_Worker] = []
+        self._numbers = itertools.count(1)
+        self._background: set[asyncio.Task[None]] = set()
+        self._changed = asyncio.Event()
+        self._waiting = self._coming = 0  # episodes without a place, and places on their way
+        self._failure: Exception | None = None
+
+    async def warm_up(self) -> None:
+        """Start a worker. Called early, it makes a broken scenario or image stop a run at once."""
+        worker = await self._start()
+        self._workers.append(worker)
+
+    @contextlib.asynccontextmanager
+    async def session(self, seed: str, *, alone: bool = False) -> AsyncIterator[Session]:
+        """A fresh copy of the state. `alone` gives it a new sandbox with no neighbours."""
+        worker = await self._start() if alone else await self._acquire()
+        number = next(self._numbers)
+        session = Session(worker.channel, number, seed, self._blueprint.call_seconds)
+        try:
+            yield session
+        finally:
+            if alone or self._sharing == "system":
+                worker.channel.close()
+            elif session.started:
+                self._coming += 1
+                self._spawn(self._wipe(worker, number))
+            else:
+                worker.episodes -= 1
+                self._changed.set()
+
+    async def close(self) -> None:
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, return_exceptions=True)
+        for worker in self._workers:
+            worker.channel.close()
+        await asyncio.sleep(0)  # sockets close on the loop's next round
+
+    async def _acquire(self) -> _Worker:
+        self._waiting += 1
+        ahead = STARTED_AHEAD if self._sharing == "system" else 0
+        try:
+            while True:
+                self._workers = [worker for worker in self._workers if not worker.channel.lost]
+                free = [worker for worker in self._workers if worker.episodes < self._capacity]
+                if not free and self._failure:
+                    failure, self._failure = self._failure, None
+                    raise failure
+                while len(free) * self._capacity + self._coming < self._waiting + ahead:
+                    self._coming += self._capacity
+                    self._spawn(self._add_worker())
+                if free:
+                    free[0].episodes += 1
+                    return free[0]
+                self._changed.clear()
+                await self._changed.wait()
+        finally:
+            self._waiting -= 1
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+
+    async def _add_worker(self) -> None:
+        try:
+            await self.warm_up()
+            self._failure = None
+        except Exception as error:
+            self._failure = error
+        finally:
+            self._coming -= self._capacity
+            self._changed.set()
+
+    async def _wipe(self, worker: _Worker, number: int) -> None:
+        try:
+            if value_of(await worker.channel.exchange(number, None, 0)):
+                worker.episodes -= 1
+            else:
+                worker.channel.close()
+        except SandboxLost:
+            pass
+        finally:
+            self._coming -= 1
+            self._changed.set()
+
+    async def _start(self) -> _Worker:
+        channel, facts = await self._backend.start(self._blueprint)
+        spec = self._blueprint.for_worker() | {"sharing": self._sharing} | facts
+        try:
+            value_of(await channel.exchange(0, spec, HOOK_SECONDS))
+        except BaseException as error:
+            channel.close()
+            if isinstance(error, CodeBroken):
+                advice = _IMPORT_ADVICE if str(error).startswith("ModuleNotFound") else ""
+                raise BadInput(
+                    f"Scenario {self._blueprint.name}: loading its code and state failed in the"
+                    f" {self._backend.name} sandbox: {error}{advice}"
+                ) from None
+            raise
+        return _Worker(channel)
