@@ -28,7 +28,7 @@ class Mistake:
 
 
 def find_mistakes(run: Run) -> list[Mistake]:
-    """At most one for each failed trajectory, and each once. Errored and held-out ones have none."""
+    """The distinct mistakes of failed trajectories that are not held out, at most one of each."""
     found: list[Mistake | None] = []
     unexplained: dict[str, list[str]] = defaultdict(list)
     for failed in run.trajectories("failed"):

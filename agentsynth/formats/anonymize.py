@@ -5,6 +5,7 @@ import json
 import random
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from agentsynth.formats.log import decoded
@@ -24,8 +25,9 @@ _NUMBERS = "|".join(
     )
 )
 # Not `\b`: it finds no boundary beside Chinese text or an underscore.
-_NUMBER = rf"(?<![A-Za-z0-9])(?<!\d\.)(?:{_NUMBERS})(?![A-Za-z0-9]|\.\d)"
-_PATTERNS = re.compile(rf"(?P<email>{_EMAIL})|(?P<number>{_NUMBER})")
+_NUMBER = rf"(?=[\d(+])(?<![A-Za-z0-9])(?<!\d\.)(?:{_NUMBERS})(?![A-Za-z0-9]|\.\d)"
+_NUMBER_ONLY = re.compile(f"({_NUMBER})")
+_EMAIL_OR_NUMBER = re.compile(f"({_EMAIL}|{_NUMBER})")
 
 _NAME_FIELD = re.compile(
     r"(first|last|middle|full|given|family|sur|customer|passenger|recipient|contact)_?name|姓名"
@@ -33,7 +35,9 @@ _NAME_FIELD = re.compile(
 _ADDRESS_FIELD = re.compile(
     r"(street_?|shipping_?|billing_?|home_?)?address(_?line)?_?1?|street|地址"
 )
-_BIRTH_FIELD = re.compile(r"dob|date_?of_?birth|birth_?(date|day)")
+# Not what follows the street's name, which prose shortens to "Rd" and a call spells out.
+_STREET = re.compile(r"\d+ [a-z]{2,}|.*[\u4e00-\u9fff].{4,}")
+_ACCOUNT_FIELD = re.compile(r"user_?(id|name)|login")
 _PHONE_FIELD = re.compile(r"(phone|mobile|telephone)(_?number)?|电话|手机号?")
 _PERSON_MARKS = {"email", "phone", "phone_number", "dob", "date_of_birth"}
 _ALSO_A_WORD = re.compile(
@@ -76,24 +80,28 @@ class Anonymizer:
         for turn in trajectory.turns:
             for value in (decoded(turn.content), *(call.arguments for call in turn.calls)):
                 known.update(self._stand_ins(value))
-        spellings = "|".join(map(_spelling, sorted(known, key=len, reverse=True))) or "(?!)"
-        pattern = re.compile(f"{_PATTERNS.pattern}|(?i:{spellings})")
+            if turn.role == "user":  # a call may carry a typed number without its spacing
+                for number in _NUMBER_ONLY.findall(turn.content):
+                    digits = re.sub(r"\D", "", number)
+                    known[digits] = self._digits(digits)
+        longest_first = sorted(known, key=len, reverse=True)
+        names = re.compile("|".join(map(_spelling, longest_first)), re.IGNORECASE)
 
-        def swap(found: re.Match[str]) -> str:
-            text = found[0]
-            if found.lastgroup == "email":
-                return f"{self._word(text.lower())}{self._token(text.lower())[:4]}@example.com"
-            if found.lastgroup == "number":
-                return self._digits(text)
-            stand_in = known.get(text.lower(), text)
-            if text.islower():
-                # "Will" is a name and "will" is not, except inside an id such as will_smith_12.
-                around = found.string[max(found.start() - 1, 0) : found.end() + 1]
-                is_prose = text.isalpha() and "_" not in around and text != found.string
-                return text if is_prose and _ALSO_A_WORD.fullmatch(text) else stand_in.lower()
-            return stand_in.upper() if text.isupper() else stand_in
+        def replace(text: str) -> str:
+            # Between the shapes, never inside their stand-ins, look for what the fields held.
+            parts = (_EMAIL_OR_NUMBER if "@" in text else _NUMBER_ONLY).split(text)
+            parts[1::2] = map(self._by_shape, parts[1::2])
+            lowered = text.lower()
+            if any(original in lowered for original in known):
+                parts[::2] = [names.sub(partial(_in_its_case, known), gap) for gap in parts[::2]]
+            return "".join(parts)
 
-        return lambda text: pattern.sub(swap, text)
+        return replace
+
+    def _by_shape(self, text: str) -> str:
+        if "@" in text:
+            return f"{self._word(text.lower())}{self._token(text.lower())[:4]}@example.com"
+        return self._digits(text)
 
     def _stand_ins(self, value: Any) -> Iterator[tuple[str, str]]:
         """(lower-cased original, stand-in) for every personal field, at any depth."""
@@ -111,14 +119,15 @@ class Anonymizer:
     def _field(self, key: str, text: str) -> Iterator[tuple[str, str]]:
         if _NAME_FIELD.fullmatch(key):
             yield from ((word, self._word(word).title()) for word in _WORD.findall(text))
-        elif _ADDRESS_FIELD.fullmatch(key) and len(text) > 5:
-            words = _WORD.sub(lambda found: self._word(found[0]).title(), text)
-            yield text, self._digits(words)
+        elif _ACCOUNT_FIELD.fullmatch(key) and len(text) > 4:
+            yield text, self._words(text).lower()
+        elif _ADDRESS_FIELD.fullmatch(key) and (street := _STREET.match(text)):
+            yield street[0], self._digits(self._words(street[0]))
         elif _PHONE_FIELD.fullmatch(key) and len(text) > 6:
             yield text, self._digits(text)
-        elif _BIRTH_FIELD.fullmatch(key) and re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-            dice = self._dice(text)  # the year stays, since rules often turn on age
-            yield text, f"{text[:4]}-{dice.randint(1, 12):02}-{dice.randint(1, 28):02}"
+
+    def _words(self, text: str) -> str:
+        return _WORD.sub(lambda found: self._word(found[0]).title(), text)
 
     def _word(self, word: str) -> str:
         dice = self._dice(word)
@@ -142,6 +151,17 @@ class Anonymizer:
         return random.Random(self._token(text))
 
 
+def _in_its_case(stand_ins: dict[str, str], found: re.Match[str]) -> str:
+    text = found[0]
+    stand_in = stand_ins.get(text.lower(), text)
+    if not text.islower():
+        return stand_in.upper() if text.isupper() else stand_in
+    # "Will" is a name and "will" is not, except alone or inside an id such as will_smith_12.
+    around = found.string[max(found.start() - 1, 0) : found.end() + 1]
+    is_prose = "_" not in around and text != found.string
+    return text if is_prose and _ALSO_A_WORD.fullmatch(text) else stand_in.lower()
+
+
 def _is_han(text: str) -> bool:
     return any("\u4e00" <= character <= "\u9fff" for character in text)
 
@@ -149,7 +169,7 @@ def _is_han(text: str) -> bool:
 def _spelling(text: str) -> str:
     if _is_han(text):
         return re.escape(text)
-    edge = "[A-Za-z]" if text.isalpha() else "[A-Za-z0-9]"
+    edge = "[a-z]" if text.isalpha() else "[a-z0-9]"
     return f"(?<!{edge}){re.escape(text)}(?!{edge})"
 
 

@@ -61,7 +61,9 @@ def stated_facts(record: Json) -> Json:
     facts: Json = {}
     for key, value in _plain_fields(record).items():
         if key in _FACT_OF_KEY:
-            facts.setdefault(_FACT_OF_KEY[key], str(value))
+            # A table with gaps turns trial 2 into 2.0.
+            is_whole = isinstance(value, float) and value.is_integer()
+            facts.setdefault(_FACT_OF_KEY[key], str(int(value) if is_whole else value))
     return facts
 
 

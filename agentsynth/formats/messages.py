@@ -89,7 +89,7 @@ def is_masked(message: Json) -> bool:
 def read_call(call: Any) -> Call:
     """A call in OpenAI's nested form or the flat one. Undecodable arguments are kept as text."""
     function = call.get("function") or call if isinstance(call, dict) else None
-    if not isinstance(function, dict) or not isinstance(function.get("name"), str):
+    if not isinstance(function, dict) or not function.get("name"):
         raise BadRecord("bad_call", f"a call names no tool: {call!r:.120}")
     keys = ("arguments", "parameters", "args", "input")
     raw: Any = next((function[key] for key in keys if function.get(key) is not None), {})

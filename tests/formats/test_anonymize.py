@@ -54,6 +54,16 @@ def test_names_found_in_fields_are_replaced_in_prose_and_ids(load):
     )
 
 
+def test_a_call_still_follows_from_what_the_user_typed(load):
+    typed = said("user", "I am ada_quill_7, on (415) 555-0134, at 12 Elm Rd.")
+    called = calling({"user_id": "ada_quill_7", "to": "4155550134", "address": "12 Elm Road"})
+    asked, reply = load({"messages": [typed, called]}, anonymize=True).only.turns
+    user_id, to, address = reply.calls[0].arguments.values()
+    phone = f"({to[:3]}) {to[3:6]}-{to[6:]}"
+    assert asked.content == f"I am {user_id}, on {phone}, at {address.replace('Road', 'Rd')}."
+    assert not any(part in asked.content for part in ("quill", "555-0134", "Elm"))
+
+
 def test_the_run_never_holds_the_originals(tmp_path):
     private = "ada.quill@mail.org"
     bad = {"messages": [said("tool", private)]}

@@ -122,7 +122,7 @@ def test_one_task_id_is_not_mixed_across_files_models_or_domains(tmp_path):
     runs = [
         chat(task_id=0, trial=trial, reward=1, **fields)
         for fields in ({"model": "a"}, {"model": "b"}, {"model": "a", "domain": "air"})
-        for trial in (0, 1)
+        for trial in (0, 1.0)
     ]
     for folder, records in {"monday": runs, "tuesday": runs[:2]}.items():
         (tmp_path / "logs" / folder).mkdir(parents=True)
