@@ -25,7 +25,11 @@ if TYPE_CHECKING:
     help="A folder, or a .jsonl or .parquet file.",
 )
 @click.option("--whole", is_flag=True, help="A row for each conversation, with a loss mask.")
-@click.option("--reasoning/--no-reasoning", default=True, help="Keep reasoning (the default).")
+@click.option(
+    "--reasoning/--no-reasoning",
+    default=True,
+    help="Keep reasoning (the default), or drop it and turn the template's thinking off.",
+)
 @click.option(
     "--validation", default=0.0, metavar="SHARE", help="Set aside this share, such as 0.1."
 )

@@ -23,6 +23,7 @@ class Example:
     desirable: bool = True
     wrong_because: str = ""
     unfit: LeftOut | None = None
+    template_options: Json = field(default_factory=dict)
     rendered: list[str] = field(default_factory=list)  # see `Renderer.render`
     losses: set[str] = field(default_factory=set)  # what its row could not hold
 
@@ -51,6 +52,8 @@ class Example:
         return self.target, self.rejected
 
     def drop_reasoning(self) -> None:
+        # Otherwise a thinking model's template opens a thought that the target never closes.
+        self.template_options = {"enable_thinking": False}
         for turn in filter(None, (*self.turns, self.rejected)):
             if turn.reasoning:
                 turn.reasoning = ""

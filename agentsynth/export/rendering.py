@@ -50,22 +50,28 @@ class Renderer:
 
     def _texts(self, example: Example, turn: int, replies: list[Turn]) -> list[str]:
         messages, tools = example.trajectory.messages(turn), example.trajectory.tools
-        prompt = self.template.render(messages, tools, for_reply=True)
+        options = example.template_options
+        prompt = self.template.render(messages, tools, **options, add_generation_prompt=True)
         if not all(tool["function"]["name"] in prompt for tool in tools):
             raise BadInput(f"The chat template does not print the tool list. {_ANOTHER}")
         texts = [prompt]
         for reply in replies:
-            whole = self.template.render([*messages, reply.message()], tools)
+            whole = self.template.render([*messages, reply.message()], tools, **options)
             if not whole.startswith(prompt):
-                fork = len(commonprefix([prompt, whole]))  # noqa: RUF071
-                raise LeftOut(
-                    "mis_masked",
-                    f"the prompt has {prompt[fork : fork + 60]!r} where the whole text has"
-                    f" {whole[fork : fork + 60]!r}, so the loss would start in the wrong place",
-                )
+                raise _mis_masked(prompt, whole)
             texts.append(whole[len(prompt) :])
             example.losses.update(_missing_from(texts[-1], reply))
         return texts
+
+
+def _mis_masked(prompt: str, whole: str) -> LeftOut:
+    start = max(len(commonprefix([prompt, whole])) - 20, 0)  # noqa: RUF071
+    alone, within = prompt[start : start + 80], whole[start : start + 80]
+    return LeftOut(
+        "mis_masked",
+        f"the prompt has {alone!r} where the whole text has {within!r}, so the loss would start in"
+        f" the wrong place{'; try --no-reasoning' if 'think>' in alone + within else ''}",
+    )
 
 
 def _missing_from(completion: str, reply: Turn) -> list[str]:

@@ -53,13 +53,12 @@ class ChatTemplate:
         adds_bos = self._tokenizer.encode("a").ids[:1] == [self._tokenizer.token_to_id(bos)]
         self.implicit_bos: str = bos if adds_bos else ""
 
-    def render(self, messages: list[Json], tools: list[Json], *, for_reply: bool = False) -> str:
+    def render(self, messages: list[Json], tools: list[Json], **options: object) -> str:
         try:
             return self._template.render(
                 messages=messages,
                 tools=tools or None,
-                add_generation_prompt=for_reply,
-                **self._tokens,
+                **self._tokens | {"add_generation_prompt": False} | options,
             )
         except (TemplateError, TypeError, ValueError) as error:
             raise LeftOut("template_refused", f"the chat template says: {error}") from error

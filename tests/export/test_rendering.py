@@ -52,6 +52,18 @@ def test_a_template_that_rewrites_the_prompt_is_caught(render):
     assert (summary.exported, summary.left_out) == (1, {"mis_masked": 1})
 
 
+@pytest.mark.parametrize(("reasoning", "left_out"), [(True, {"mis_masked": 1}), (False, {})])
+def test_dropping_reasoning_turns_thinking_off(render, reasoning, left_out):
+    opening = "'<|im_start|>assistant\\n'"
+    opens_a_thought = (opening, f"{opening} + ('' if enable_thinking is false else '<think>')")
+    thought = chat("thought")
+    thought.turns[1].reasoning = "Hm."
+    summary = render([chat("plain"), thought], "trl", opens_a_thought, reasoning=reasoning)
+    assert summary.left_out == left_out
+    told = rows(summary.files["train"])[0].get("chat_template_kwargs")
+    assert told == (None if reasoning else {"enable_thinking": False})
+
+
 def test_a_token_across_the_boundary_is_counted(render):
     summary = render([chat("a"), chat("b", answer="\nHi.")])
     assert summary.losses == {"token_spans_prompt_and_target": 1}

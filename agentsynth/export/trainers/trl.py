@@ -21,7 +21,9 @@ def _kto(example: Example) -> Json:
 
 def _row(example: Example, **replies: object) -> Json:
     tools = json_text(example.trajectory.tools)
-    return {"prompt": example.prompt(), **replies, "tools": tools, "meta": example.meta()}
+    row = {"prompt": example.prompt(), **replies, "tools": tools, "meta": example.meta()}
+    options = example.template_options
+    return row | {"chat_template_kwargs": options} if options else row
 
 
 def _pack(row: Json, example: Example, suffix: str) -> Json:
