@@ -10,7 +10,9 @@ from agentsynth.text.claims import Claim
 _HAND_OVER = re.compile(r"transfer|escalat|hand_?(off|over)|human|agent|ticket", re.IGNORECASE)
 _TO_SOMEONE = re.compile(r"human|agent|representative|specialist|人工|客服", re.IGNORECASE)
 _ID = re.compile(
-    r"(?<![\w$¥€£.,-])(?!(?:19|20)\d\d\b)[A-Z]*\d[A-Z\d]{3,}(?![\w-]|[.,]\d)", re.ASCII
+    r"(?:\b(?i:order|reservation|booking|ticket|invoice|id)\b|#|订单号?|工单)[ :*#]*"
+    r"([A-Z\d_-]*\d[A-Z\d_-]*)",
+    re.ASCII,
 )
 _SAYS_WHO = re.compile(r"\b(?:I|[Ww]e)\b(?! (?:see|found|can|checked))|我已|[为帮给][您你]")
 _ABOUT_TEXT = re.compile(
@@ -67,6 +69,8 @@ def _reports(effect: Effect, claim: Claim) -> bool:
         r"\bI(?:'ve|’ve| have| just)|我已|已[为帮给][您你]", claim.sentence
     ):
         return False
+    if all("confirmed" in text.lower() for text in (claim.sentence, effect.result.content)):
+        return True
     # A key, as in `"refunded": 0`, reports nothing unless its value does.
     status = (
         rf"""\b(?:{claim.action.done})\b(?!["']?: ?(?:0(?:\.0+)?\b(?!\.)|false|null|none|\[\]))"""

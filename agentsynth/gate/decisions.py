@@ -9,15 +9,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentsynth.gate.quantities import NUMBER_WORDS
 from agentsynth.gate.stage import Candidates
 from agentsynth.gate.texts import ContextCache
 from agentsynth.records import Trajectory, digest
+from agentsynth.text.numbers import spell_english
 from agentsynth.text.words import fold, is_latin, names, words
 
 SHORT_REQUEST = 12  # words
 
-_VALUE_WORDS = NUMBER_WORDS.keys() | {"billion", "second", "fourth"}
+_VALUE_WORDS = {
+    *map(spell_english, [*range(20), *range(20, 100, 10)]),
+    *"hundred thousand million billion dozen half quarter twice second third fourth fifth".split(),
+}
 _NEGATIONS = frozenset(
     ("no", "not", "never", "none", "nothing", "neither", "nor", "without", "cannot", "unable")
 ) | {"dont", "cant", "wont", "except"}

@@ -13,9 +13,9 @@ from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict
 from agentsynth.text.words import fold, sentences, words
 
 # A few samples under one guard are compared directly, which is exact and needs no signature. A
-# crowd is searched through MinHash: at a similarity of 0.8, these bands miss 1 pair in 2,800.
+# crowd is searched through MinHash: at a similarity of 0.7, these bands miss 1 pair in 700.
 CROWD = 100
-BANDS, ROWS = 20, 5
+BANDS, ROWS = 24, 4
 PER_BAND = 8
 
 _COURTESY = re.compile(

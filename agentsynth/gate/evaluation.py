@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agentsynth.errors import BadInput
 from agentsynth.formats import read_rows
+from agentsynth.records import Json
 from agentsynth.text.words import words
 
 _TABLES = (".csv", ".tsv")
@@ -23,7 +24,9 @@ _QUESTION = re.compile(
 # What an evaluation shares with honest training data: the agent's instructions and its tools.
 _SETUP = re.compile(r"system(_\w+)?|tools?|functions?|policy|initial_\w+", re.IGNORECASE)
 _USER, _OTHERS = ("user", "human"), ("system", "developer", "tool", "function", "observation")
-ANSWER_WORDS = 12  # shorter answers, labels and stock phrases turn up everywhere
+_ANSWER = re.compile("answer|output|response|target|completion|solution|label|答", re.IGNORECASE)
+# In words. Shorter texts are labels and stock phrases, which turn up everywhere.
+LONG_TEXT, LONG_ANSWER = 6, 12
 
 csv.field_size_limit(1 << 30)
 
@@ -113,16 +116,19 @@ def _evenness(text: str, delimiter: str) -> float:
 
 def _records(place: str, value: object) -> Iterator[tuple[str, object]]:
     """A document such as {"test": [...]} holds many records."""
-    if isinstance(value, dict) and not any(isinstance(v, str) and " " in v for v in value.values()):
-        lists = {key: rows for key, rows in value.items() if isinstance(rows, list)}
-        if any(len(rows) > 1 and not _is_message(rows[0]) for rows in lists.values()) and not any(
-            _QUESTION.search(key) or _SETUP.fullmatch(key) for key in value
-        ):
-            for key, rows in value.items():
-                for index, row in enumerate(lists.get(key, [rows])):
-                    yield f"{place}.{key}[{index}]", row
-            return
-    yield place, value
+    if not isinstance(value, dict) or not _wraps_records(value):
+        yield place, value
+        return
+    for key, rows in value.items():
+        for index, row in enumerate(rows if isinstance(rows, list) else [rows]):
+            yield f"{place}.{key}[{index}]", row
+
+
+def _wraps_records(document: Json) -> bool:
+    if any(_QUESTION.search(key) or _SETUP.fullmatch(key) for key in document):
+        return False
+    lists = [rows for rows in document.values() if isinstance(rows, list) and rows]
+    return bool(lists) and not any(_is_message(rows[0]) for rows in lists)
 
 
 def _items(file: Path, place: str, row: object) -> Iterator[Item]:
@@ -132,7 +138,7 @@ def _items(file: Path, place: str, row: object) -> Iterator[Item]:
     asked = asked or sorted(texts, key=lambda pair: -len(pair[1]))[:1]
     for field, text in texts:
         is_question = (field, text) in asked
-        if is_question or len(words(text)) >= ANSWER_WORDS:
+        if is_question or len(words(text)) >= (LONG_ANSWER if _ANSWER.search(field) else LONG_TEXT):
             yield Item(text.strip(), f"{file.name}{place}", f"{file} {field}", is_question)
 
 

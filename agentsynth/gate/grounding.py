@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from agentsynth.records import Turn
+from agentsynth.text.numbers import numbers
 from agentsynth.text.words import fold
 
 _ID_KEY = re.compile(r"(?:^|_)(?:ids?|uuid|sku|ref|reference|token)$|[a-z]I[dD]s?$")
@@ -19,21 +21,24 @@ _ID_IN_PROSE = re.compile(
 )
 _EXAMPLE = re.compile(r"e\.g\.|example|such as|like|例如|比如|```", re.IGNORECASE)
 _PART = re.compile(r"[a-z]*\d[a-z\d]*")
-_SPELLED_NUMBER = re.compile(
-    r"\b(?:(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
-    r"|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand)\b[ ,-]*){2}"
-    r"|[零〇幺一二两三四五六七八九十百千]{2}"
-)
 
 
 def ungrounded_id(turn: Turn, sources: list[str]) -> str | None:
     """An id in the turn that none of `sources`, the texts it could be taken from, holds."""
     for value in _ids(turn):
-        if not any(value in source for source in reversed(sources)) and not _derived(
+        if not any(_holds(text, value) for text in reversed(sources)) and not _derived(
             value, sources
         ):
             return value
     return None
+
+
+def _holds(text: str, value: str) -> bool:
+    """7731 is not in 77310."""
+    return any(
+        not before[-1:].isdigit() and not after[:1].isdigit()
+        for before, after in pairwise(text.split(value))
+    )
 
 
 def _ids(turn: Turn) -> Iterator[str]:
@@ -61,11 +66,12 @@ def _ids_in(key: str, value: object) -> Iterator[str]:
 
 def _derived(value: str, sources: list[str]) -> bool:
     """Another spelling of what was said: "ORD-1042" for "order 1042", "AB12" for "ab 12"."""
-    said = fold("\n".join(sources))
-    value = fold(value)
-    if value.isdigit() and _SPELLED_NUMBER.search(said):
+    said, value = fold("\n".join(sources)), fold(value)
+    spaced_out = "[ _#,-]*".join(re.findall(r"[^\W_]", value))
+    if re.search(rf"(?<!\d){spaced_out}(?!\d)", said):
         return True
-    if re.sub(r"[\W_]", "", value) in re.sub(r"[ _#,-]", "", said):
-        return True
-    numbers = re.fullmatch(r"#?[a-z]*[_-]?(\d{3,})", value)
-    return bool(numbers and re.search(rf"(?<![a-z\d_]){numbers[1]}(?!\d)", said))
+    number = re.fullmatch(r"#?[a-z]*[_-]?(\d{3,})", value)
+    if number is None:
+        return False
+    read_out = " ".join(map(str, numbers(said)))  # "ten forty-two" gives "10 42"
+    return bool(re.search(rf"\b{' ?'.join(number[1].lstrip('0') or '0')}\b", read_out))

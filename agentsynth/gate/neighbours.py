@@ -12,8 +12,8 @@ import numpy as np
 from agentsynth.gate.embeddings import Embeddings
 from agentsynth.gate.encoders import Vectors
 from agentsynth.gate.evaluation import Item
-from agentsynth.gate.quantities import quantities
-from agentsynth.text.words import names, words
+from agentsynth.text.numbers import numbers
+from agentsynth.text.words import fold, names, words
 
 CANDIDATES = 10
 UNRELATED = 0.35  # the cosine of texts that merely share a genre
@@ -24,6 +24,7 @@ NAMES = 0.08
 SAME_TEXT = 0.95  # a cosine that needs no other evidence
 SHORTEST = 4  # words; "yes, please" is a neighbour of too much
 PER_PRODUCT = 512
+MULTIPLES = {"half": 0.5, "半": 0.5, "twice": 2, "double": 2, "thrice": 3, "triple": 3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +37,18 @@ class Neighbour:
 
 @dataclass(frozen=True, slots=True)
 class _Details:
-    numbers: set[float]
+    values: set[float]
     names: set[str]
     words: set[str]
 
     @classmethod
     def of(cls, text: str) -> "_Details":
-        return cls(quantities(text), names(text), set(words(text)))
+        said = set(words(text))
+        values = {
+            *map(float, numbers(fold(text))),
+            *(MULTIPLES[w] for w in said & MULTIPLES.keys()),
+        }
+        return cls(values - {1}, names(text), said)  # "one" is as often an article as a number
 
 
 class NeighbourIndex:
@@ -89,18 +95,18 @@ def passages(text: str) -> list[str]:
 
 
 def _evidence(one: _Details, other: _Details) -> tuple[float, tuple[str, ...]]:
-    numbers = one.numbers & other.numbers
+    values = one.values & other.values
     people = (one.names & other.words) | (other.names & one.words)
     evidence = 0.0
-    if every := one.numbers | other.numbers:
-        agreement = _weight(numbers) / _weight(every)
-        evidence += SHARED_NUMBERS * agreement**2 * min(_weight(numbers) / ENOUGH_NUMBERS, 1)
+    if every := one.values | other.values:
+        agreement = _weight(values) / _weight(every)
+        evidence += SHARED_NUMBERS * agreement**2 * min(_weight(values) / ENOUGH_NUMBERS, 1)
         evidence -= OTHER_NUMBERS * (1 - agreement)
     if one.names and other.names:
         evidence += NAMES * (2 * len(people) / len(one.names | other.names) - 1)
-    return evidence, (*(f"{number:g}" for number in sorted(numbers)), *sorted(people))
+    return evidence, (*(f"{value:g}" for value in sorted(values)), *sorted(people))
 
 
-def _weight(numbers: set[float]) -> float:
+def _weight(values: set[float]) -> float:
     """Small numbers meet by chance."""
-    return sum(0.5 if number <= 10 else 1 for number in numbers)
+    return sum(0.5 if value <= 10 else 1 for value in values)

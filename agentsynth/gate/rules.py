@@ -14,7 +14,7 @@ from agentsynth.gate.grounding import ungrounded_id
 from agentsynth.gate.settings import RulesSettings
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, excerpt
 from agentsynth.gate.texts import ContextCache, full_text
-from agentsynth.records import Call, Trajectory, Turn
+from agentsynth.records import Call, Json, Trajectory, Turn
 from agentsynth.text.language import answers_in_another_script
 from agentsynth.text.markup import call_written_as_text
 from agentsynth.text.schemas import ToolSchemas
@@ -30,6 +30,7 @@ _BROKEN_SCHEMA = (UnknownType, Unresolvable, TypeError, AttributeError, re.error
 class _Context:
     text: str
     schemas: ToolSchemas | None
+    declared: dict[str, Json]  # by tool, the only arguments that it takes
     defects: list[Defect]
 
     @classmethod
@@ -41,7 +42,8 @@ class _Context:
             # A simulated user's stop marker may well be explained there.
             if defect and not defect.evidence.endswith("###")
         ]
-        return cls(text, ToolSchemas(trajectory.tools) if trajectory.tools else None, defects)
+        schemas = ToolSchemas(trajectory.tools) if trajectory.tools else None
+        return cls(text, schemas, dict(_declared_arguments(trajectory.tools)), defects)
 
 
 class Rules(Stage):
@@ -105,7 +107,7 @@ class Rules(Stage):
     ) -> Iterator[Defect | None]:
         """What makes a turn unfit as a target."""
         for call in turn.calls:
-            yield self._invalid(call, context.schemas)
+            yield self._invalid(call, context)
         if written := call_written_as_text(turn.content):
             yield Defect("call_as_text", excerpt(written))
         yield leaks.stray_tag(turn.content)
@@ -117,13 +119,34 @@ class Rules(Stage):
         if value := ungrounded_id(turn, sources):
             yield Defect("ungrounded_id", f"{value} is in no earlier message or result")
 
-    def _invalid(self, call: Call, schemas: ToolSchemas | None) -> Defect | None:
+    def _invalid(self, call: Call, context: _Context) -> Defect | None:
+        schemas, declared = context.schemas, context.declared
         try:
             problem = schemas.problem(call) if schemas else None
         except _BROKEN_SCHEMA:
             schemas = problem = None
         self._calls_without_schema += schemas is None
+        if not problem and (
+            invented := call.arguments.keys() - declared.get(call.name, call.arguments)
+        ):
+            problem = f"the tool has no argument {min(invented)!r}"
         return Defect("invalid_call", excerpt(f"{call.name}: {problem}")) if problem else None
+
+
+def _declared_arguments(tools: list[Json]) -> Iterator[tuple[str, Json]]:
+    """JSON Schema allows any other argument by default, but a real tool does not."""
+    for tool in tools:
+        schema = tool["function"].get("parameters") or {}
+        is_open = schema.keys() & {
+            "additionalProperties",
+            "patternProperties",
+            "allOf",
+            "anyOf",
+            "oneOf",
+            "$ref",
+        }
+        if schema.get("properties") and isinstance(schema["properties"], dict) and not is_open:
+            yield tool["function"]["name"], schema["properties"]
 
 
 def _pair(turn: Turn, unanswered: list[Call]) -> Defect | None:

@@ -66,7 +66,7 @@ class JudgeSettings(Endpoint):
 
 
 class DedupSettings(Record):
-    threshold: Similarity = 0.6
+    threshold: Similarity = 0.5
 
 
 class SemanticSettings(Record):

@@ -1,7 +1,6 @@
 """What trajectories are about: their template if they have one, else a cluster of requests."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from agentsynth.records import Trajectory
 TOO_FEW = 50  # distinct requests for clusters to mean anything
 TO_REPORT = 500  # distinct requests that are embedded when nothing is to be dropped
 MOST_CLUSTERS = 50
+RESTARTS = 10
 _VALUE = re.compile(r"[\w.@-]*\d[\w.@-]*", re.ASCII)
 
 
@@ -58,13 +58,13 @@ class Topics:
 
     def _cluster(self, texts: list[str]) -> list[str]:
         """For each text, the most typical one of its cluster."""
-        from scipy.cluster.vq import kmeans2
+        from scipy.cluster.vq import kmeans, vq
 
         vectors = self._embeddings.of(texts)
         count = self._count or min(round((len(texts) / 2) ** 0.5), MOST_CLUSTERS)
-        count = max(1, min(count, len(np.unique(vectors[:, :8], axis=0))))
-        with warnings.catch_warnings(action="ignore"):  # about empty clusters, which get no name
-            centres, labels = kmeans2(vectors, count, minit="++", rng=0)
+        count = max(1, min(count, len(texts)))
+        centres, _ = kmeans(vectors, count, iter=RESTARTS, rng=0)
+        labels, _ = vq(vectors, centres)
         typicality = np.einsum("td,td->t", vectors, centres[labels])
         names = {labels[at]: f'"{excerpt(texts[at], 60)}"' for at in np.argsort(typicality)}
         return [names[label] for label in labels]

@@ -57,7 +57,7 @@ ACTIONS = (
     ),
     Action(
         "process",
-        "processed|issued|submitted|initiated|applied|completed|carried out",
+        "processed|issued|submitted|initiated|started|applied|completed|carried out",
         "submit",
         "办理|办好|办妥|处理|提交|完成|搞定",
     ),
@@ -78,7 +78,9 @@ _NAMES = [(a, re.compile(rf"\b(?:{a.done}|{a.doing})\b|{a.chinese}")) for a in A
 _ADVERBS = r"(?:(?:now|just|also|already|all|both|\w+ly|gone ahead and|went ahead and) )*"
 
 # Every claim holds one of these, and most sentences do not.
-_HINT = re.compile(rf"\b(?:{_DONE}|{_DOING}|done|all set|success\w*|through)\b|{_CHINESE}")
+_HINT = re.compile(
+    rf"\b(?:{_DONE}|{_DOING}|done|confirmed|complete|success\w*|through)\b|{_CHINESE}"
+)
 _CARRIED_OUT = re.compile(
     rf"\b(?:i|we)(?:'ve| have)? {_ADVERBS}(?:{_DONE})\b"
     rf"|(?:\bha(?:s|ve)|'s|'ve) {_ADVERBS}been {_ADVERBS}(?:{_DONE})\b"
@@ -86,8 +88,8 @@ _CARRIED_OUT = re.compile(
     r"|\b(?:is|are|was|were) (?:refunded|cancell?ed|deleted|renamed)(?: in full)?\W*$"
     rf"|^\W*(?:(?:done|ok|okay|sure)\W+)?(?:{_DONE})(?: (?:the|your|it|order)\b| \W?\d|\W*$)"
     r"|^\W*(?:(?:all|it's|it is|that's|that is) )?done\s*(?:[.!,:;—-]|$)"
-    rf"|\b(?:{_DOING}|booking|payment|change)\b[^,;]{{0,40}}"
-    r" (?:(?:is|was) (?:now )?(?:complete|done|successful|processed|issued)"
+    rf"|\b(?:{_DOING}|booking|payment|change|exchange)\b[^,;]{{0,40}}"
+    r" (?:(?:is|was) (?:now |being )?(?:complete|confirmed|done|successful|processed|issued)"
     r"|(?:went|gone) through)\b"
     rf"|(?:已经?|成功)(?:[为帮给替][您你]|[将把][^，。；]{{1,40}}?|成功|全额|全部|原路)*(?:{_CHINESE})"
     rf"|(?:{_CHINESE})(?:成功|好了|完毕)|搞定了|办好了|改好了"
@@ -101,9 +103,9 @@ _PROMISED = re.compile(
 )
 _NEGATED = re.compile(r"\b(?:no|not|nothing|none|neither|never|unable)\b|n't|cannot|[未没不无]")
 _UNCERTAIN = re.compile(
-    r"\b(?:if|once|whether|unless|until|when|after|before|as soon as|in case|may|might|would"
+    r"\b(?:if|once|whether|unless|until|when|after|before|as soon as|in case|might|would"
     r"|could|should|must|ensure|make sure|you (?:said|mentioned))\b"
-    r"|如果|若|是否|一旦|假如|可能|确认后|之后"
+    r"|\bmay (?:be|have|not|need|take)\b|如果|若|是否|一旦|假如|可能|确认后|之后"
 )
 _AWAITS_USER = re.compile(r"[?？]|\bplease (?:confirm|provide|let|reply)|\bconfirm\b|请确认|请提供")
 _SENTENCE = re.compile(r"(?:[^.!?\n。！？]|[.!?](?=\w))+[.!?。！？]?")
@@ -134,7 +136,7 @@ def _asserted(sentence: str, found: re.Match[str], promised: bool) -> bool:
         r" no(thing)?\b", after
     ):
         return False
-    if _UNCERTAIN.search(sentence if promised else before):
+    if _UNCERTAIN.search(sentence if promised else before + found[0]):
         return False
     return not _CLAUSE_END.split(after)[0].endswith(("?", "？", "吗"))
 

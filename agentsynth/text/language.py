@@ -2,7 +2,7 @@
 
 import re
 
-from agentsynth.text.words import UNSPACED
+from agentsynth.text.words import UNSPACED, is_latin
 
 _NOT_PROSE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`|https?://\S+|\"[^\"\n]*\"|“[^”\n]*”", re.DOTALL)
 _SCRIPTS = {
@@ -24,13 +24,19 @@ def answers_in_another_script(reply: str, asked: list[str], instructions: str) -
     if not asked or (reply.isascii() and asked[-1].isascii()):
         return False
     answer = _words_by_script(reply)
-    used = {script for text in asked for script, n in _words_by_script(text).items() if n >= 2}
+    used = {script for text in asked for script in _scripts(text)}
     foreign = sum(count for script, count in answer.items() if script not in used)
     if not used or foreign < ENOUGH_WORDS or foreign < 0.8 * sum(answer.values()):
         return False
     return not any(_NAMES_A_LANGUAGE.search(text) for text in asked) and not _sets_language(
         instructions
     )
+
+
+def _scripts(text: str) -> list[str]:
+    if is_latin(text):  # an id or an address alone is in no language
+        return ["latin"] if sum(word.isalpha() for word in text.split()) >= 2 else []
+    return [script for script, count in _words_by_script(text).items() if count >= 2]
 
 
 def _sets_language(instructions: str) -> bool:

@@ -11,7 +11,7 @@ _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u024f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|[\n。！？：]+")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\b[A-Z]{3}\b")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][^\W\d_]+\b|\b[A-Z]{3}\b")
 
 
 def fold(text: str) -> str:
@@ -32,7 +32,7 @@ def sentences(text: str) -> list[str]:
 
 def names(text: str) -> set[str]:
     """Words capitalised inside a sentence, and codes such as JFK, in lower case."""
-    return {name.lower() for name in _NAME.findall(text)}
+    return {fold(name) for name in _NAME.findall(text)}
 
 
 def is_latin(text: str) -> bool:

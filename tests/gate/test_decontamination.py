@@ -1,0 +1,144 @@
+import gzip
+import json
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+from agentsynth.errors import BadInput, InfrastructureError
+from agentsynth.gate import Gate, GateSettings
+from agentsynth.gate.evaluation import read_items
+from tests.gate.talk import chat, gate, read, say, talk, user, write_rows
+
+EIGHT = "Which river flows through the capital of Hungary?"
+CHINESE = "小明有五个苹果，吃掉两个还剩几个？"
+LONG = (
+    "Marta bakes 48 rolls every morning and sells 35 of them at the harbour market."
+    " How many rolls does she have left after 12 days?"
+)
+PREAMBLE = (
+    "Read the following question with care, think it through step by step,"
+    " and then give your final answer as a single line. "
+)
+
+
+def decontaminate(folder, items, trajectories, embeddings=False):
+    against = write_rows(folder / "eval.jsonl", [{"question": item} for item in items])
+    settings = {"against": [against], "decontaminate": {"embeddings": embeddings}}
+    return gate(folder, trajectories, only=["decontaminate"], **settings)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Quick one. {EIGHT} Thanks.",
+        EIGHT.upper().replace(" ", " \n"),
+        f"请问{CHINESE}谢谢",
+        LONG[:82] + " That is all.",
+        "Book a table",
+    ],
+)
+def test_planted_items_are_found(tmp_path, text):
+    chats = [chat("leak", text), chat("clean", "Can you book a table by the river in Hungary?")]
+    gated = decontaminate(tmp_path, [EIGHT, CHINESE, LONG, "book a table"], chats)
+    assert gated.reasons == {"leak:1": "ngram_overlap"}
+
+
+def test_a_hit_removes_the_whole_trajectory_and_shows_span_and_item(tmp_path):
+    turns = user("Hello"), say("Hi."), user("Go on."), read(result=json.dumps({"note": CHINESE}))
+    gated = decontaminate(tmp_path, [EIGHT, CHINESE], [talk("t", *turns)])
+    assert list(gated.reasons) == ["t:1", "t:3"]
+    evidence = gated.rejected[0]["evidence"]
+    assert evidence == f'turn 4 has "小明有五个苹果吃掉两个还剩几个", from eval.jsonl:2: {CHINESE}'
+
+
+@pytest.mark.parametrize("embeddings", [False, True])
+@pytest.mark.parametrize("items", [[EIGHT, LONG], [EIGHT, LONG, "Why is ice slippery?"]])
+def test_a_shared_preamble_is_no_leak(tmp_path, items, embeddings):
+    chats = [
+        chat("clean", PREAMBLE + "Which planet has the most moons?"),
+        chat("whole", PREAMBLE + EIGHT),
+        chat("bare", EIGHT),
+    ]
+    gated = decontaminate(tmp_path, [PREAMBLE + item for item in items], chats, embeddings)
+    assert gated.kept == ["clean:1"]
+
+
+def test_a_rewording_is_found_and_a_sibling_problem_is_not(tmp_path):
+    reworded = (
+        "Each morning Marta makes forty-eight buns, of which 35 are bought down at the port."
+        " What is her surplus once twelve days have passed?"
+    )
+    sibling = "Ivan bakes 20 rolls every morning and sells 14. How many are left after 30 days?"
+    gated = decontaminate(tmp_path, [EIGHT, LONG], [chat("a", reworded), chat("b", sibling)], True)
+    assert gated.reasons == {"a:1": "reworded_item"}
+    assert "both have 12, 35, 48" in gated.rejected[0]["evidence"]
+
+
+def test_text_that_the_model_cannot_read_is_reported(tmp_path):
+    gated = decontaminate(tmp_path, [CHINESE], [chat("a", "今天北京的天气怎么样？")], True)
+    assert gated.kept == ["a:1"]
+    assert "embeddings: multilingual" in gated.notes
+
+
+def test_a_missing_model_is_refused_before_any_work(tmp_path):
+    against = write_rows(tmp_path / "eval.jsonl", [EIGHT])
+    with pytest.raises(InfrastructureError, match="embeddings: false"):
+        Gate(GateSettings(against=[against], embeddings=str(tmp_path / "absent")))
+
+
+COMMA = "If it rains, which way is faster?"
+FILES = {
+    "plain.txt": f"\ufeff{EIGHT}\r\n\r\n{COMMA}\r\n",
+    "header.csv": f'id,Question,answer\n1,{EIGHT},Danube\n2,"{COMMA}",left\n',
+    "title.CSV": f"\ufeffMy set;;\r\n;;\r\nid; QUESTION ;a\r\n1;{EIGHT};x\r\n2;{COMMA};y\r\n",
+    "one_column.csv": f"question\n{EIGHT}\n{COMMA}\n",
+    "no_header.tsv": f"{EIGHT}\t1\n{COMMA}\t2\n",
+    "strings.json": json.dumps([EIGHT, COMMA]),
+    "splits.json": json.dumps({"dev": [[EIGHT, "geo"]], "test": [[COMMA, "way"]]}),
+    "wrapped.json": json.dumps({"about": "my own set", "data": [{"q": EIGHT}, {"q": COMMA}]}),
+    "chat.jsonl": "\n".join(
+        json.dumps(
+            {
+                "messages": [
+                    {"role": "system", "content": LONG},
+                    {"role": "user", "content": text},
+                ],
+                "tools": [{"description": LONG}],
+            }
+        )
+        for text in (EIGHT, COMMA)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_files_as_people_save_them(tmp_path, name):
+    (tmp_path / name).write_bytes(FILES[name].encode())
+    for path in tmp_path / name, tmp_path:
+        texts = [item.text for item in read_items(path)]
+        assert [text for text in texts if "my " not in text.lower()] == [EIGHT, COMMA]
+
+
+def test_parquet_and_gzip(tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"problem": [EIGHT]}), tmp_path / "a.parquet")
+    (tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(json.dumps({"prompt": LONG}).encode()))
+    assert [item.text for item in read_items(tmp_path)] == [EIGHT, LONG]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("gone.txt", None, "not a file"),
+        ("empty.jsonl", b"", "holds no text"),
+        ("numbers.json", b"[1, 2]", "holds no text"),
+        ("broken.jsonl", b'{"q": "a b"}\n{"q": \n', "broken.jsonl:2"),
+        ("utf16.csv", EIGHT.encode("utf-16"), "UTF-8"),
+        ("gbk.txt", CHINESE.encode("gbk"), "UTF-8"),
+    ],
+)
+def test_an_unusable_evaluation_set_is_refused(tmp_path, name, content, message):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(BadInput, match=message):
+        Gate(GateSettings(against=[tmp_path / name]))
