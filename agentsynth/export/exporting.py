@@ -39,24 +39,24 @@ def export(run: Run, out: Path, options: Options, progress: Progress = SILENT) -
         else lambda _: False
     )
 
-    summary = Summary(
-        options.format, card=destination.card, advice=trainer.advice.get(objective, "")
-    )
+    advice = f"{trainer.masking_advice if objective == 'sft' else ''} {trainer.advice}".strip()
+    summary = Summary(options.format, card=destination.card, advice=advice)
     progress.start("Exporting", total)
     with destination.staged() as staging:
         for example in examples():
             if not options.reasoning:
                 example.drop_reasoning()
+            split = "validation" if validates(example.trajectory) else "train"
             try:
                 selection.screen(example)
                 if renderer:
                     example.rendered = renderer.render(example)
-                row = trainer.pack(trainer.rows[objective](example), example, destination.suffix)
+                row = trainer.rows[objective](example)
+                row = trainer.pack(row, example, destination.suffix, not summary.rows[split])
             except LeftOut as left_out:
                 summary.leave_out(example, left_out)
                 staging.add_left_out(example.id, left_out.reason, str(left_out))
             else:
-                split = "validation" if validates(example.trajectory) else "train"
                 staging.add_row(split, row)
                 summary.add(example, split)
             progress.advance(len(example.targets))

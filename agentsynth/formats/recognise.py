@@ -1,7 +1,6 @@
 """Telling a record's format from its content."""
 
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -37,10 +36,10 @@ def file_records(file: Path) -> Iterator[tuple[str, Any]]:
     rows = file_rows(file)
     for place, value in rows:
         if isinstance(value, dict) and isinstance(value.get("simulations"), list):
-            for index, simulation in enumerate(tau.simulations(value)):
-                yield f"{place}.simulations[{index}]", simulation
+            for index in range(len(value["simulations"])):
+                yield f"{place}.simulations[{index}]", tau.Simulation(value, index)
         elif place in ("[0]", ":1") and isinstance(value, dict) and "role" in value:
-            yield "", list(chain([value], (message for _, message in rows)))
+            yield "", [value, *(message for _, message in rows)]
         else:
             yield place, value
 
@@ -49,7 +48,9 @@ def read_record(value: Any) -> tuple[str, list[Log]]:
     """The name of a record's format, and its conversations."""
     if isinstance(value, Unreadable):
         raise BadRecord("unreadable", value.why)
-    if isinstance(value, list):
+    if isinstance(value, tau.Simulation):
+        value = value.record()
+    elif isinstance(value, list):
         value = {"messages": value}
     if not isinstance(value, dict):
         raise BadRecord("unknown_format", f"expected a JSON object, found {value!r:.80}")

@@ -1,7 +1,7 @@
 """Results of tau-bench and tau2-bench."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 from agentsynth.formats.log import Log, as_reward
 from agentsynth.formats.messages import message_list, read_message
@@ -11,22 +11,26 @@ _STOP_MARKER = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
 _NOT_THE_AGENTS_FAULT = ("infrastructure_error", "unexpected_error", "user_error")
 
 
-def simulations(results: Json) -> Iterator[object]:
-    """Each simulation in a tau2 results file, with what the file says once for all of them."""
-    info = results.get("info") or {}
-    environment, agent = info.get("environment_info") or {}, info.get("agent_info") or {}
-    tickets = {task.get("id"): task.get("ticket") for task in results.get("tasks") or ()}
-    shared = {
-        "model": agent.get("llm"),
-        "domain": environment.get("domain_name"),
-        "policy": environment.get("policy"),
-        "tool_defs": environment.get("tool_defs"),
-    }
-    for run in results["simulations"]:
-        if isinstance(run, dict):
-            own = {key: value for key, value in run.items() if value is not None}
-            run = shared | {"ticket": tickets.get(run.get("task_id")), "reward_info": None} | own
-        yield run
+@dataclass(frozen=True, slots=True)
+class Simulation:
+    """One of the many in a tau2 results file."""
+
+    results: Json
+    index: int
+
+    def record(self) -> Json:
+        """Its own fields, and what the file says once for all of them."""
+        own, info = self.results["simulations"][self.index], self.results.get("info") or {}
+        environment, tasks = info.get("environment_info") or {}, self.results.get("tasks") or ()
+        task: Json = next((task for task in tasks if task["id"] == own["task_id"]), {})
+        return {
+            "model": (info.get("agent_info") or {}).get("llm"),
+            "domain": environment.get("domain_name"),
+            "policy": environment.get("policy"),
+            "tool_defs": environment.get("tool_defs"),
+            "ticket": task.get("ticket"),
+            "reward_info": None,
+        } | {key: value for key, value in own.items() if value is not None}
 
 
 def recognises(record: Json) -> bool:

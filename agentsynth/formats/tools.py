@@ -26,7 +26,8 @@ def _run_by_provider(tool: Any) -> bool:
 
 def _schema(tool: Any) -> Json:
     function = tool.get("function") or tool if isinstance(tool, dict) else None
-    if not isinstance(function, dict) or not isinstance(function.get("name"), str):
+    name = function.get("name") if isinstance(function, dict) else None
+    if not function or not name or not isinstance(name, str):
         raise BadRecord("bad_tools", f"a tool has no name: {tool!r:.120}")
     schema = {key: function[key] for key in ("name", "description") if function.get(key)}
     for key in ("parameters", "input_schema", "inputSchema"):

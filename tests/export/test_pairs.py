@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from agentsynth.errors import BadInput
@@ -66,9 +68,15 @@ def test_a_pair_shares_its_prefix_whatever_the_call_ids(run, tmp_path):
     wrong = GOOD_PAIR.model_copy(deep=True)
     wrong.turns[1].calls[0].id = wrong.turns[2].call_id = "random"
     again = wrong.model_copy(update={"id": "again"})
-    (row,), _ = exported(run, tmp_path, "trl-dpo", wrong, again)
-    assert row["prompt"] == PASSED.messages(3)
-    assert (row["chosen"], row["rejected"]) == ([PAY[0].message()], [OVERPAY[0].message()])
+    summary = export(fill(run, [PASSED, wrong, again]), tmp_path / "out", Options("trl-dpo"))
+    (row,) = rows(summary.files["train"])
+    assert [
+        [json.loads(text) for text in row[key]] for key in ("prompt", "chosen", "rejected")
+    ] == [
+        PASSED.messages(3),
+        [PAY[0].message()],
+        [OVERPAY[0].message()],
+    ]
 
 
 @pytest.mark.parametrize(

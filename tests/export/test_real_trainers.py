@@ -70,9 +70,11 @@ def test_preferences_differ_in_one_turn(run, tmp_path, trainer, format):
 @TRAINERS
 def test_labels_reach_the_trainer(run, tmp_path, trainer, format):
     loaded = load(trainer, write(run, tmp_path / "out", f"{format}-kto"), "kto")
-    assert [marks(row["trained"]) for row in loaded[:-1]] == [[mark] for mark in MARKS]
-    assert '{"amount": 30}' in loaded[-1]["rejected"]
-    assert marks(loaded[-1]["rejected"]) == []
+    desirable = [marks(row["trained"]) for row in loaded if "trained" in row]  # TRL shuffles them
+    assert sorted(desirable) == sorted([mark] for mark in MARKS)
+    (undesirable,) = (row["rejected"] for row in loaded if "rejected" in row)
+    assert '{"amount": 30}' in undesirable
+    assert marks(undesirable) == []
 
 
 def test_swift_honours_the_mask_of_a_whole_conversation(run, tmp_path):
@@ -80,10 +82,16 @@ def test_swift_honours_the_mask_of_a_whole_conversation(run, tmp_path):
     assert [marks(row["trained"]) for row in loaded] == [MARKS[:3], MARKS[3:]]
 
 
-def test_trl_reads_a_jsonl_file(run, tmp_path):
-    loaded = load("trl", write(run, tmp_path / "out.jsonl", "trl"), "sft")
-    assert [marks(row["trained"]) for row in loaded] == [[mark] for mark in MARKS]
-    assert '"arguments": {"item": "kettle"}}' in loaded[0]["trained"]
+@pytest.mark.parametrize("out", ["out", "out.jsonl"])
+@pytest.mark.parametrize(
+    "calls",
+    [[{"a": 1}, {"b": "x"}], [{"day": "2026-03-02", "n": 1}, {"day": "2026-03-03", "n": 2.5}]],
+)
+def test_datasets_guesses_no_keys_or_types(run, tmp_path, out, calls):
+    notes = [trajectory(str(made), [user("Note it."), *call("add_note", made)]) for made in calls]
+    export(fill(run, notes), tmp_path / out, Options("trl"))
+    for row, arguments in zip(load("trl", tmp_path / out, "sft"), calls, strict=True):
+        assert f'"arguments": {json.dumps(arguments)}}}' in row["trained"]
 
 
 def test_datasets_changes_no_float(run, tmp_path):

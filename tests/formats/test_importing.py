@@ -55,8 +55,10 @@ def test_rewards_on_another_scale_refuse_the_whole_file(tmp_path):
         ({"conversations": [{"from": "function_call", "value": "{oops"}]}, "bad_call"),
         (chat([{"type": "image_url", "image_url": {}}]), "not_text"),
         (chat(tools="[{oops"), "bad_tools"),
+        (chat(tools=[{"name": ""}]), "bad_tools"),
         (chat(reward="good"), "bad_reward"),
         (chat(reward=float("nan")), "bad_reward"),
+        ({"simulations": [{"task_id": 1}], "info": [1]}, "malformed"),
         ({"schema_version": "ATIF-v1.8"}, "malformed"),
         ({"messages": [said("assistant", "x", reasoning=[1])]}, "malformed"),
     ],
@@ -67,9 +69,10 @@ def test_a_bad_record_costs_only_itself(tmp_path, line, reason, place):
     lines.insert(place, line if isinstance(line, bytes) else json.dumps(line).encode())
     (tmp_path / "log.jsonl").write_bytes(b"\n".join(lines))
     imported = import_into(tmp_path / "run", tmp_path / "log.jsonl")
-    assert [(drop.id, drop.stage, drop.reason) for drop in imported.drops] == [
-        (f"log.jsonl:{place + 1}", "import", reason)
-    ]
+    assert [
+        (drop.id.removesuffix(".simulations[0]"), drop.stage, drop.reason)
+        for drop in imported.drops
+    ] == [(f"log.jsonl:{place + 1}", "import", reason)]
     assert [trajectory.turns[0].content for trajectory in imported.trajectories] == ["a", "b"]
 
 

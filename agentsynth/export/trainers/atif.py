@@ -42,6 +42,6 @@ def _agent_step(turn: Turn, *, is_target: bool) -> Json:
 
 TRAINER = Trainer(
     rows={"sft": _trajectory},
-    advice={"sft": "ATIF has no loss mask. Do not train on steps marked `is_copied_context`."},
+    masking_advice="ATIF has no loss mask. Do not train on steps marked `is_copied_context`.",
     layout="whole",
 )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from agentsynth.export.example import Example, LeftOut
@@ -14,13 +14,14 @@ Objective = Literal["sft", "dpo", "kto"]
 @dataclass(frozen=True, slots=True)
 class Trainer:
     rows: dict[Objective, Callable[[Example], Json]]
-    advice: dict[Objective, str] = field(default_factory=dict)
+    advice: str = ""  # what the user must tell the trainer
+    masking_advice: str = ""  # the same, for SFT only
     suffixes: tuple[str, ...] = (".jsonl",)  # the first is used in a folder
     # How many targets a row may have: one, or several if a mask can single them out.
     layout: Literal["turn", "turn_or_whole", "whole"] = "turn"
     needs_template: bool = False
-    # Fits a row to the file that it goes in, given that file's suffix.
-    pack: Callable[[Json, Example, str], Json] = lambda row, example, suffix: row
+    # Fits a row to its file, given the file's suffix and whether the row is its first.
+    pack: Callable[[Json, Example, str, bool], Json] = lambda row, example, suffix, first: row
     # The name of the trainer's list of datasets, and the entry in it for a file.
     index: tuple[str, Callable[[str, Objective], Json]] | None = None
 

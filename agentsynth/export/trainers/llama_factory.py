@@ -71,15 +71,10 @@ def _entry(file_name: str, objective: Objective) -> Json:
     return entry
 
 
-_LENGTH = "Set cutoff_len to fit the longest row: the default cuts rows at 2,048 tokens."
-
 TRAINER = Trainer(
     rows={"sft": _sft, "dpo": _dpo, "kto": _kto},
-    advice={
-        "sft": "Train with `mask_history: true`. Without it LLaMA-Factory learns every earlier"
-        f" turn too, including those that the gate dropped. {_LENGTH}",
-        "dpo": _LENGTH,
-        "kto": _LENGTH,
-    },
+    advice="Set cutoff_len to fit the longest row: the default cuts rows at 2,048 tokens.",
+    masking_advice="Train with `mask_history: true`. Without it LLaMA-Factory learns every earlier"
+    " turn too, including those that the gate dropped.",
     index=("dataset_info.json", _entry),
 )

@@ -40,6 +40,6 @@ def _message(turn: Turn, example: Example) -> Json:
 
 TRAINER = Trainer(
     rows={"sft": _sft, "dpo": _dpo},
-    advice={"sft": "Use a trainer that honours `weight`: turns of weight 0 must not be learnt."},
+    masking_advice="Use a trainer that honours `weight`: turns of weight 0 must not be learnt.",
     layout="turn_or_whole",
 )

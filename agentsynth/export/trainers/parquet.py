@@ -17,6 +17,6 @@ def _sample(example: Example) -> Json:
 
 TRAINER = Trainer(
     rows={"sft": _sample},
-    advice={"sft": "Decode prompt, completion and tools as JSON. Train on the completion only."},
+    advice="Decode prompt, completion and tools as JSON. Train on the completion only.",
     suffixes=(".parquet",),
 )

@@ -19,11 +19,9 @@ def _kto(example: Example) -> Json:
     return _sft(example) | {"label": example.desirable}
 
 
-_AS_IS = "Apply no chat template, and put no loss on the prompt."
-
 TRAINER = Trainer(
     rows={"sft": _sft, "dpo": _dpo, "kto": _kto},
-    advice={"sft": _AS_IS, "dpo": _AS_IS, "kto": _AS_IS},
+    advice="Apply no chat template, and put no loss on the prompt.",
     suffixes=(".jsonl", ".parquet"),
     needs_template=True,
 )

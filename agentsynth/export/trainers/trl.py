@@ -26,12 +26,17 @@ def _row(example: Example, **replies: object) -> Json:
     return row | {"chat_template_kwargs": options} if options else row
 
 
-def _pack(row: Json, example: Example, suffix: str) -> Json:
+def _pack(row: Json, example: Example, suffix: str, first: bool) -> Json:
     """In Parquet each message is typed as JSON, so that `datasets` has no types to guess."""
     if suffix == ".jsonl":
         turns = filter(None, (*example.turns, example.rejected))
         if not survives_as_written([call.arguments for turn in turns for call in turn.calls]):
             example.losses.add(NUMBER_AT_RISK)
+        # If a column's first messages all have the same keys, `datasets` guesses their types, and
+        # turns 1 into 1.0 and "2026-03-02" into a datetime. One odd key makes it keep them as JSON.
+        for messages in row.values() if first else ():
+            if isinstance(messages, list) and messages:
+                messages[-1]["keep_as_json"] = True
         return row
     try:
         return {
@@ -45,11 +50,9 @@ def _pack(row: Json, example: Example, suffix: str) -> Json:
         ) from None
 
 
-_LENGTH = "Set max_length to fit the longest row: TRL's default cuts rows at 1,024 tokens."
-
 TRAINER = Trainer(
     rows={"sft": _sft, "dpo": _dpo, "kto": _kto},
-    advice={"sft": _LENGTH, "dpo": _LENGTH, "kto": _LENGTH},
+    advice="Set max_length to fit the longest row: TRL's default cuts rows at 1,024 tokens.",
     suffixes=(".parquet", ".jsonl"),
     pack=_pack,
 )

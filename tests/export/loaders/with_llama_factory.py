@@ -1,4 +1,4 @@
-"""Load an export with LLaMA-Factory's own pipeline, and print what carries loss.
+"""Load an export with LLaMA-Factory's own pipeline, and record what carries loss.
 
 Usage: with_llama_factory.py MODEL EXPORT sft|dpo|kto RESULT
 """
@@ -7,6 +7,7 @@ import json
 import sys
 from pathlib import Path
 
+from labels import describe
 from llamafactory.data import get_dataset, get_template_and_fix_tokenizer
 from llamafactory.hparams import DataArguments, ModelArguments
 from transformers import AutoTokenizer, Seq2SeqTrainingArguments
@@ -29,19 +30,6 @@ dataset = get_dataset(
     tokenizer,
 )["train_dataset"]
 
-
-def split(row, prefix=""):
-    pairs = list(zip(row[f"{prefix}input_ids"], row[f"{prefix}labels"], strict=True))
-    return [
-        tokenizer.decode([token for token, label in pairs if (label != -100) == trained])
-        for trained in (False, True)
-    ]
-
-
-rows = []
-for row in dataset:
-    prompt, trained = split(row, "chosen_" if objective == "dpo" else "")
-    rows.append({"prompt": prompt, "trained" if row.get("kto_tags", True) else "rejected": trained})
-    if objective == "dpo":
-        rows[-1]["rejected"] = split(row, "rejected_")[1]
+prefix = "chosen_" if objective == "dpo" else ""
+rows = [describe(tokenizer, row, prefix, desirable=row.get("kto_tags", True)) for row in dataset]
 Path(result).write_text(json.dumps(rows))

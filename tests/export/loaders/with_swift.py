@@ -1,4 +1,4 @@
-"""Load an export with ms-swift's own loader and template, and print what carries loss.
+"""Load an export with ms-swift's own loader and template, and record what carries loss.
 
 Usage: with_swift.py MODEL EXPORT sft|dpo|kto RESULT
 """
@@ -7,6 +7,7 @@ import json
 import sys
 from pathlib import Path
 
+from labels import describe
 from swift import get_processor, get_template, load_dataset
 
 name, export, objective, result = sys.argv[1:]
@@ -17,19 +18,7 @@ template = get_template(
 template.set_mode({"sft": "train", "dpo": "rlhf", "kto": "kto"}[objective])
 dataset, _ = load_dataset([str(Path(export) / "train.jsonl")], strict=True, shuffle=False)
 
-
-def split(row, prefix=""):
-    pairs = list(zip(row[f"{prefix}input_ids"], row[f"{prefix}labels"], strict=True))
-    return [
-        tokenizer.decode([token for token, label in pairs if (label != -100) == trained])
-        for trained in (False, True)
-    ]
-
-
-rows = []
-for row in map(template.encode, dataset):
-    prompt, trained = split(row, "" if objective == "sft" else "chosen_")
-    rows.append({"prompt": prompt, "trained" if row.get("label", True) else "rejected": trained})
-    if objective == "dpo":
-        rows[-1]["rejected"] = split(row, "rejected_")[1]
+prefix = "" if objective == "sft" else "chosen_"
+encoded = map(template.encode, dataset)
+rows = [describe(tokenizer, row, prefix, desirable=row.get("label", True)) for row in encoded]
 Path(result).write_text(json.dumps(rows))

@@ -1,4 +1,4 @@
-"""Load an export as a TRL user would, take one training step, and print what carried loss.
+"""Load an export as a TRL user would, take one training step, and record what carried loss.
 
 Usage: with_trl.py MODEL TEMPLATE EXPORT sft|dpo|kto RESULT
 """
