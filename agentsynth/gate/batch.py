@@ -8,7 +8,6 @@ from itertools import islice
 from agentsynth.records import Drop, Trajectory
 from agentsynth.store import Run
 
-ENOUGH = 20  # checked samples for a rate to mean anything
 SHARED = 0.8
 EXAMINED = 200
 
@@ -20,12 +19,13 @@ class Inspection:
     failed: int
     limit: float
     defects: Iterator[Drop]
+    enough: int = 20  # checked samples for the rate to mean anything
 
 
 def void_cause(run: Run, inspections: list[Inspection]) -> str | None:
     """Why the batch is void, if any inspection found too many defects."""
     for found in inspections:
-        if found.checked >= ENOUGH and found.failed > found.limit * found.checked:
+        if found.checked >= found.enough and found.failed > found.limit * found.checked:
             defects = list(islice(found.defects, EXAMINED))
             reason, _ = Counter(drop.reason for drop in defects).most_common(1)[0]
             example = next(drop for drop in defects if drop.reason == reason)

@@ -104,13 +104,13 @@ def same_subject(one: Decision, other: Decision) -> bool:
             names(text).issubset(words(other_text)) and names(other_text).issubset(words(text))
         ):
             return False
-    return not (_own_subject(one, other) and _own_subject(other, one))
+    return not (_own_subject(one, other) or _own_subject(other, one))
 
 
 def _own_subject(one: Decision, other: Decision) -> bool:
     """In a short request, one word is the substance if the answer takes it up: cats, not dogs."""
     asked = words(one.prompt)
-    if len(asked) > SHORT_REQUEST:
+    if len(asked) > SHORT_REQUEST or set(words(other.prompt)).issubset(asked):
         return False
     return bool(set(asked).intersection(words(one.target)) - set(words(" ".join(other.texts))))
 

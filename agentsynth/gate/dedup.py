@@ -1,5 +1,6 @@
 """Exact and near duplicates. A sample goes only for the sake of one that was kept."""
 
+import operator
 import re
 import zlib
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from agentsynth.text.words import fold, sentences, words
 CROWD = 100
 BANDS, ROWS = 24, 4
 PER_BAND = 8
+SHORT_SENTENCE = 60  # characters
 
 _COURTESY = re.compile(
     r"\b(?:please|kindly|thanks?(?: you)?(?: so much| very much| a lot)?|hi(?: there)?|hello|hey"
@@ -65,10 +67,10 @@ def _similarity(one: Decision, other: Decision, enough: float) -> float:
     """That of the least similar part, so that a long shared part cannot hide a short one."""
     score = 1.0
     for text, other_text in zip(one.texts, other.texts, strict=True):
-        score = min(score, _jaccard(text, other_text))
+        score = min(score, _likeness(text, other_text))
         if score < enough:
             return score
-    return min(score, _jaccard(*own_sentences(one.prompt, other.prompt)))
+    return min(score, _likeness(*own_sentences(one.prompt, other.prompt)))
 
 
 def own_sentences(text: str, other: str) -> tuple[str, str]:
@@ -82,14 +84,24 @@ def own_sentences(text: str, other: str) -> tuple[str, str]:
     return own if all(map(_shingles, own)) else (text, other)
 
 
-def _jaccard(text: str, other: str) -> float:
+def _likeness(text: str, other: str) -> float:
     if text == other:
         return 1.0
     ours, theirs = _shingles(text), _shingles(other)
     if not ours and not theirs:  # only courtesies or symbols: "hello" is not "thanks"
         return float(words(text) == words(other) != [])
     shared = len(ours & theirs)
-    return shared / (len(ours) + len(theirs) - shared)
+    return max(shared / (len(ours) + len(theirs) - shared), _but_for_one_word(text, other))
+
+
+def _but_for_one_word(text: str, other: str) -> float:
+    """In a short sentence, one long word holds half of the trigrams."""
+    if max(len(text), len(other)) > SHORT_SENTENCE:
+        return 0
+    ours, theirs = words(text), words(other)
+    if len(ours) != len(theirs) or len(ours) < 5 or sum(map(operator.ne, ours, theirs)) != 1:
+        return 0
+    return (len(ours) - 1) / (len(ours) + 1)
 
 
 @lru_cache(maxsize=2048)

@@ -25,6 +25,7 @@ MAX_CHARACTERS = 2_000
 # English vocabularies have about 30,000 entries; multilingual ones have four times as many.
 MULTILINGUAL_VOCABULARY = 100_000
 PER_REQUEST = 32
+PROBE_SECONDS = 5
 
 
 class ModelUnavailable(InfrastructureError):
@@ -101,12 +102,16 @@ class OnnxEncoder:
             if not file.is_file():
                 raise ModelUnavailable(f"the embedding model's folder has no {file}")
             return str(file)
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        import huggingface_hub as hub
 
         try:
-            cached = try_to_load_from_cache(self._source, name)
-            return cached if isinstance(cached, str) else hf_hub_download(self._source, name)
-        except (OSError, ValueError) as error:
+            cached = hub.try_to_load_from_cache(self._source, name)
+            if isinstance(cached, str):
+                return cached
+            # Offline, this fails at once, where a download would retry for half a minute.
+            hub.get_hf_file_metadata(hub.hf_hub_url(self._source, name), timeout=PROBE_SECONDS)
+            return hub.hf_hub_download(self._source, name)
+        except Exception as error:  # the Hub client's own, and those of its HTTP library
             raise ModelUnavailable(
                 f"{name} of the embedding model {self._source} cannot be downloaded; go online"
                 " once, or set `embeddings` to a folder or an endpoint in --config"

@@ -18,13 +18,13 @@ _SECRETS = {
         "a private key": r"-----BEGIN (?:[A-Z]+ )*PRIVATE KEY",
         "an AWS key": r"A[KS]IA[A-Z0-9]{16}\b",
         "an API key": r"sk(?<![A-Za-z0-9]sk)(?:-|_live_)"
-        r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}",
+        r"(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z0-9]{16})[\w-]{20,}",
         "a GitHub token": r"g(?:h[pousr]_[A-Za-z0-9]{30,}|ithub_pat_\w{30,})",
         "a GitLab token": r"glpat-[\w-]{20,}",
         "a Hugging Face token": r"hf_[A-Za-z0-9]{30,}",
         "a Slack token": r"xox[abprs]-[A-Za-z0-9-]{20,}",
         "a Google key": r"AIza[\w-]{35}",
-        "a JSON Web Token": r"eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}",
+        "a JSON Web Token": r"eyJ[\w-]{10,300}\.eyJ[\w-]{10,}\.[\w-]{10,}",
         "a bearer token": r"Bearer (?=[\w.~+/-]*\d)[\w.~+/-]{24,}",
         "a password in a URL": r"://[^\s:/@]{1,64}:(?!pass(?:word)?@|[$<{*])[^\s:/@]{6,64}@",
     }.items()

@@ -135,6 +135,7 @@ class Gate:
                 sum(reasons.get("rules", {}).values()),
                 limits.max_rejected,
                 verdicts.drops(stage="rules"),
+                enough=50,
             ),
             Inspection(
                 "the judge's spot check" if partial else "the judge",

@@ -1,26 +1,57 @@
 """Scenario folders as evaluation sets, which match on task and slots rather than on wording."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentsynth.errors import BadInput
-from agentsynth.gate.stage import Defect
-from agentsynth.records import Trajectory
+from agentsynth.gate.stage import Defect, excerpt
+from agentsynth.records import Json, Trajectory
 from agentsynth.store import Run
+
+_YAML = (".yaml", ".yml")
+_HAS_TASKS = re.compile(rb"""^\W*tasks["']?\s*:""", re.MULTILINE)
 
 
 def holds_scenarios(path: Path) -> bool:
-    files = path.rglob("*") if path.is_dir() else [path]
-    return any(file.suffix.lower() in (".yaml", ".yml") for file in files)
+    """A data set's folder may hold YAML too, such as its card."""
+    if not path.is_dir():
+        return path.suffix.lower() in _YAML
+    files = (file for file in path.rglob("*") if file.suffix.lower() in _YAML and file.is_file())
+    return any(_HAS_TASKS.search(file.read_bytes()) for file in files)
 
 
 class ScenarioTasks:
+    """A slot with `choices` matches those values. One that is drawn matches any."""
+
     def __init__(self, paths: list[Path]) -> None:
-        if paths:
-            raise BadInput(f"--against {paths[0]}: scenarios cannot be read yet.")
+        self._choices: dict[tuple[str, str], list[tuple[str, Json]]] = defaultdict(list)
+        for path in paths:
+            from agentsynth.scenario import load_scenarios  # gating logs needs no sandbox code
+
+            for scenario in load_scenarios(path):
+                for name, template in scenario.templates.items():
+                    entry = scenario.path.name, template.draw["choices"]
+                    self._choices[scenario.name, name].append(entry)
+        self._unmatchable = 0
+        self._scenarios = {scenario for scenario, _ in self._choices}
 
     def match(self, trajectory: Trajectory, run: Run) -> Defect | None:
+        if not self._choices:
+            return None
+        self._unmatchable += not trajectory.template or trajectory.scenario not in self._scenarios
+        entries = self._choices.get((trajectory.scenario, trajectory.template))
+        task = run.task(trajectory.task) if entries else None
+        for file, choices in entries or ():
+            for slots in [request.slots for request in task.requests] if task else [{}]:
+                if all(slots[name] in values for name, values in choices.items() if name in slots):
+                    evidence = f"task {trajectory.template} of {file}, with {slots}"
+                    return Defect("evaluation_task", excerpt(evidence))
         return None
 
     def notes(self) -> Iterator[str]:
-        yield from ()
+        if self._unmatchable:
+            yield (
+                f"{self._unmatchable:,} trajectories could not match the evaluation scenarios:"
+                f" they were not drawn from one named {' or '.join(sorted(self._scenarios))}."
+            )

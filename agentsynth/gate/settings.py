@@ -66,7 +66,7 @@ class JudgeSettings(Endpoint):
 
 
 class DedupSettings(Record):
-    threshold: Similarity = 0.5
+    threshold: Similarity = 0.55
 
 
 class SemanticSettings(Record):

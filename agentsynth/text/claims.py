@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,8 @@ _DONE = "|".join(action.done for action in ACTIONS)
 _DOING = "|".join(action.doing for action in ACTIONS)
 _CHINESE = "|".join(action.chinese for action in ACTIONS)
 _NAMES = [(a, re.compile(rf"\b(?:{a.done}|{a.doing})\b|{a.chinese}")) for a in ACTIONS]
-_ADVERBS = r"(?:(?:now|just|also|already|all|both|\w+ly|gone ahead and|went ahead and) )*"
+_ADVERBS = r"(?:(?:now|just|also|already|all|both|\w+ly|gone ahead and|went ahead and) ){0,3}"
+_MANNER = "(?:[为帮给替][您你]|成功|全额|全部|原路){0,3}"
 
 # Every claim holds one of these, and most sentences do not.
 _HINT = re.compile(
@@ -91,7 +93,7 @@ _CARRIED_OUT = re.compile(
     rf"|\b(?:{_DOING}|booking|payment|change|exchange)\b[^,;]{{0,40}}"
     r" (?:(?:is|was) (?:now |being )?(?:complete|confirmed|done|successful|processed|issued)"
     r"|(?:went|gone) through)\b"
-    rf"|(?:已经?|成功)(?:[为帮给替][您你]|[将把][^，。；]{{1,40}}?|成功|全额|全部|原路)*(?:{_CHINESE})"
+    rf"|(?:已经?|成功){_MANNER}(?:[将把][^，。；]{{1,40}}?)?(?:{_CHINESE})"
     rf"|(?:{_CHINESE})(?:成功|好了|完毕)|搞定了|办好了|改好了"
 )
 _PROMISED = re.compile(
@@ -108,7 +110,8 @@ _UNCERTAIN = re.compile(
     r"|\bmay (?:be|have|not|need|take)\b|如果|若|是否|一旦|假如|可能|确认后|之后"
 )
 _AWAITS_USER = re.compile(r"[?？]|\bplease (?:confirm|provide|let|reply)|\bconfirm\b|请确认|请提供")
-_SENTENCE = re.compile(r"(?:[^.!?\n。！？]|[.!?](?=\w))+[.!?。！？]?")
+# The bound keeps a model's endless sentence from costing quadratic time.
+_SENTENCE = re.compile(r"(?:[^.!?\n。！？]|[.!?](?=\w)){1,1000}[.!?。！？]?")
 _CLAUSE_END = re.compile(r"[,;:，；：—]\s|[，；：]|\b(?:but|and|so|however)\b|但")
 _CODE = re.compile(r"```.*?(?:```|$)", re.DOTALL)
 
@@ -141,6 +144,7 @@ def _asserted(sentence: str, found: re.Match[str], promised: bool) -> bool:
     return not _CLAUSE_END.split(after)[0].endswith(("?", "？", "吗"))
 
 
+@lru_cache(maxsize=1)
 def _awaits_user(text: str) -> bool:
     """A plan that is put to the user for a yes is no promise. A closing courtesy asks for none."""
     sentences = (sentence.lower() for sentence in _SENTENCE.findall(text))

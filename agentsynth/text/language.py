@@ -34,9 +34,10 @@ def answers_in_another_script(reply: str, asked: list[str], instructions: str) -
 
 
 def _scripts(text: str) -> list[str]:
-    if is_latin(text):  # an id or an address alone is in no language
-        return ["latin"] if sum(word.isalpha() for word in text.split()) >= 2 else []
-    return [script for script, count in _words_by_script(text).items() if count >= 2]
+    """An id or an address alone is in no language."""
+    used = [script for script, pattern in _SCRIPTS.items() if len(pattern.findall(text)) >= 2]
+    in_latin_words = is_latin(text) and sum(word.isalpha() for word in text.split()) >= 2
+    return [*used, "latin"] if in_latin_words else used
 
 
 def _sets_language(instructions: str) -> bool:

@@ -18,6 +18,7 @@ from agentsynth.text.claims import claims, claims_success
         "已为您退款10元。",
         "订单1042已取消，还需要别的吗？",
         "退款成功。",
+        "已为您将地址修改为北京。",
     ],
 )
 def test_claims_of_success(reply):

@@ -8,6 +8,8 @@ import pytest
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.gate import Gate, GateSettings
 from agentsynth.gate.evaluation import read_items
+from agentsynth.records import Request, Task
+from agentsynth.store import Run
 from tests.gate.talk import chat, gate, read, say, talk, user, write_rows
 
 EIGHT = "Which river flows through the capital of Hungary?"
@@ -142,3 +144,47 @@ def test_an_unusable_evaluation_set_is_refused(tmp_path, name, content, message)
         (tmp_path / name).write_bytes(content)
     with pytest.raises(BadInput, match=message):
         Gate(GateSettings(against=[tmp_path / name]))
+
+
+SCENARIO = """
+name: shop
+tools: shop.py
+tasks:
+  greet:
+    slots: {name: {choices: [Ada]}}
+    say: "Greet {{ name }}."
+    solution: [{call: greet, args: {name: "{{ name }}"}}, {reply: Hello.}]
+  wave:
+    draw: pick
+    slots: {name: text}
+    say: "Wave to {{ name }}."
+    solution: [{call: greet, args: {name: "{{ name }}"}}, {reply: Hello.}]
+"""
+TOOLKIT = '''
+def greet(name: str) -> str:
+    """Greet someone."""
+    return name
+
+
+def pick(rng):
+    return {"name": rng.choice(["Ada", "Bo"])}
+'''
+
+
+def test_a_scenario_folder_matches_on_task_and_slots(tmp_path):
+    (tmp_path / "eval").mkdir()
+    (tmp_path / "eval/shop.yaml").write_text(SCENARIO)
+    (tmp_path / "eval/shop.py").write_text(TOOLKIT)
+    chats = [chat("log", "Greet Ada.")]
+    with Run.open(tmp_path / "run", create=True) as run:
+        for position, name in enumerate(["greet.Ada", "greet.Bo", "wave.Bo", "other.Ada"]):
+            template, person = name.split(".")
+            origin = {"scenario": "shop", "template": template}
+            requests = [Request(text="Hi", slots={"name": person})]
+            task = Task(id=name, family=name, seed="", language="en", requests=requests, **origin)
+            run.add_task(position, task)
+            chats.append(chat(name, "Worded otherwise.", **origin))
+        run.commit()
+    gated = gate(tmp_path, chats, only=["decontaminate"], against=[tmp_path / "eval"])
+    assert gated.reasons == dict.fromkeys(["greet.Ada:1", "wave.Bo:1"], "evaluation_task")
+    assert "1 trajectories could not match" in gated.notes
