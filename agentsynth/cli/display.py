@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rich import box
 from rich import progress as bars
 from rich.console import Console
+from rich.table import Column, Table
 
 from agentsynth.progress import Progress
 
@@ -19,6 +21,14 @@ def printable(text: str) -> str:
 
 def console(*, stderr: bool = False) -> Console:
     return Console(markup=False, emoji=False, highlight=False, stderr=stderr)
+
+
+def table(first: str, *figures: str, text: str = "") -> Table:
+    """A name, right-aligned figures, and perhaps a last column of text."""
+    columns = [Column(first), *(Column(name, justify="right") for name in figures)]
+    return Table(
+        *columns, *filter(None, [text]), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
+    )
 
 
 class _Bar(Progress):

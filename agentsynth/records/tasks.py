@@ -31,6 +31,7 @@ class Request(Record):
     says: tuple[tuple[str, ...], ...] = ()  # one value of each group
     # Said in place of a yes, as a change of mind, instead of after the last request is served.
     interrupts: bool = False
+    mode: str = ""  # the failure mode that added it
 
 
 class Fact(Record):
@@ -38,7 +39,8 @@ class Fact(Record):
 
     slot: str
     value: Any
-    answer: str
+    label: str
+    shown: str  # the value as the user writes it
     cues: tuple[str, ...]  # words that show that a question is about it
 
 
@@ -47,7 +49,7 @@ class Fault(Record):
 
     mode: str
     tool: str
-    effect: Literal["refuse", "lose_result", "cut_off", "garble", "paginate", "plant"]
+    effect: Literal["refuse", "lose_result", "cut_off", "paginate", "plant"]
     text: str = ""
     times: int | None = 1  # None: on every call
     size: int = 0  # items on a page
@@ -56,10 +58,9 @@ class Fault(Record):
 class Obligation(Record):
     kind: str
     tool: str = ""
-    call: str = ""
-    names: tuple[str, ...] = ()  # arguments, or words, as the kind defines
+    names: tuple[str, ...] = ()  # tools, arguments or words, as the kind defines
+    arguments: Json = Field(default_factory=dict)
     slot: str = ""
-    mode: str = ""
 
 
 class Task(Record):
@@ -75,10 +76,14 @@ class Task(Record):
 
     requests: list[Request]
     facts: list[Fact] = Field(default_factory=list)
-    declines: bool = False  # the user answers no when asked to confirm
     faults: list[Fault] = Field(default_factory=list)
     obligations: list[Obligation] = Field(default_factory=list)
     solution: list[Step] = Field(default_factory=list)
+    ignore: tuple[str, ...] = ()  # columns and files that may differ from the solution's
+    run_checkers: bool = True  # off where a mode makes the goal unreachable
+    broken: str = ""  # why its solution does not run; no agent is given such a task
+    # By mode: the slots as an agent that misses the mode would take them.
+    misread: dict[str, Json] = Field(default_factory=dict)
 
     system_note: str = ""  # appended to the scenario's system text
     tool_edits: dict[str, Json | None] = Field(default_factory=dict)  # None removes a tool

@@ -40,6 +40,7 @@ class Trajectory(Record):
     language: str = ""
     persona: str = ""
     modes: tuple[str, ...] = ()  # only those that took effect
+    idle_modes: tuple[str, ...] = ()  # planned, but the episode never reached them
     split: Literal["train", "held_out"] = "train"
 
     rollout: int = 0

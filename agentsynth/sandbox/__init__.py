@@ -3,7 +3,7 @@
 from agentsynth.sandbox.backends import Backend, choose_backend
 from agentsynth.sandbox.blueprint import Blueprint
 from agentsynth.sandbox.channel import CodeBroken, EpisodeDied, SandboxLost
-from agentsynth.sandbox.pool import Pool
+from agentsynth.sandbox.pool import Pool, pools_for
 from agentsynth.sandbox.session import Result, Session
 
 __all__ = [
@@ -16,4 +16,5 @@ __all__ = [
     "SandboxLost",
     "Session",
     "choose_backend",
+    "pools_for",
 ]

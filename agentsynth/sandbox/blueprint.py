@@ -48,7 +48,7 @@ class Blueprint:
     private: tuple[Path, ...] = ()  # host folders that hold solutions and checkers
 
     now: float = 0
-    modules: list[tuple[str, str]] = field(default_factory=list)  # name and source
+    modules: dict[str, str] = field(default_factory=dict)  # sources, by name
     tools: dict[str, Json] = field(default_factory=dict)
     setup: Json | None = None
     sql: str = ""

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
+from agentsynth.concurrency import gather
 from agentsynth.errors import BadInput
 from agentsynth.sandbox.backends import Backend
 from agentsynth.sandbox.blueprint import Blueprint
@@ -133,3 +134,17 @@ class Pool:
                 ) from None
             raise
         return _Worker(channel)
+
+
+@contextlib.asynccontextmanager
+async def pools_for(backend: Backend, blueprints: list[Blueprint]) -> AsyncIterator[list[Pool]]:
+    """A warm pool for each blueprint. Afterwards nothing that the backend started is left."""
+    pools = [Pool(backend, blueprint) for blueprint in blueprints]
+    try:
+        await gather(pool.warm_up() for pool in pools)
+        yield pools
+    finally:
+        try:
+            await gather(pool.close() for pool in pools)
+        finally:
+            await backend.close()

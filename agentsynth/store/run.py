@@ -66,13 +66,25 @@ class Run:
     def task_positions(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT id, position FROM tasks ORDER BY position"))
 
+    def attempts(self, task_id: str, rollouts: int) -> dict[int, int]:
+        """For each rollout that has no verdict yet, the number of its next attempt."""
+        pending = {}
+        for rollout in range(rollouts):
+            row = self.db.execute(
+                "SELECT attempt, outcome FROM trajectories WHERE id = ? AND NOT superseded",
+                (f"{task_id}-{rollout}",),
+            ).fetchone()
+            if row is None or row[1] == "errored":
+                pending[rollout] = row[0] + 1 if row else 0
+        return pending
+
     def add_trajectory(self, position: int, trajectory: Trajectory) -> None:
         """Stage a trajectory; `commit` saves it. `position` and its rollout fix its order."""
         if trajectory.attempt:
             self.db.execute("UPDATE trajectories SET superseded = 1 WHERE id = ?", (trajectory.id,))
         broken = next((check.name for check in trajectory.checks if not check.passed), "")
         self.db.execute(
-            "INSERT INTO trajectories VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",  # noqa: E501
+            f"INSERT INTO trajectories VALUES (?, ?, 0{', ?' * 17})",
             (
                 trajectory.id,
                 trajectory.attempt,
@@ -84,6 +96,7 @@ class Run:
                 trajectory.language,
                 trajectory.persona,
                 json.dumps(trajectory.modes),
+                json.dumps(trajectory.idle_modes),
                 trajectory.outcome,
                 trajectory.stop_reason,
                 trajectory.error if trajectory.outcome == "errored" else broken,

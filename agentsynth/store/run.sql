@@ -18,6 +18,7 @@ CREATE TABLE trajectories (
     language TEXT NOT NULL,
     persona TEXT NOT NULL,
     modes TEXT NOT NULL,
+    idle_modes TEXT NOT NULL,
     outcome TEXT NOT NULL,
     stop_reason TEXT NOT NULL,
     cause TEXT NOT NULL,

@@ -1,6 +1,7 @@
 """The markup that models write around reasoning and tool calls."""
 
 import re
+from typing import Any
 
 from pydantic_core import from_json
 
@@ -36,6 +37,19 @@ def decode_arguments(raw: object) -> Json | None:
             except ValueError:
                 return None
     return raw if isinstance(raw, dict) else None
+
+
+def json_or_text(text: str) -> Any:
+    """A tool's result as data, where it is JSON."""
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except ValueError:
+        return text
+
+
+def json_list(text: str) -> list[Any] | None:
+    value = json_or_text(text)
+    return value if isinstance(value, list) else None
 
 
 def call_written_as_text(content: str) -> str | None:

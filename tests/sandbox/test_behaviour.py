@@ -39,7 +39,7 @@ def blueprint(isolation):
         call_seconds=1.5,
         output_bytes=LIMIT,
         now=1772442000,
-        modules=[("toolkit", Path(__file__).with_name("toolkit.py").read_text())],
+        modules={"toolkit": Path(__file__).with_name("toolkit.py").read_text()},
         tools=tools | {"sh": {"command": 'eval "$script"', "defaults": {}}},
         sql="CREATE TABLE stock (item TEXT PRIMARY KEY, count INT, code INT UNIQUE);"
         "INSERT INTO stock VALUES ('pen', 3, 1), ('ink', 5, 2);",

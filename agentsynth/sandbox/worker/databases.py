@@ -9,6 +9,7 @@ from typing import Any, Optional
 
 Row = Optional[dict[str, Any]]
 Changes = list[dict[str, Any]]
+BY_POSITION = "row "  # starts the key of a row that has no key of its own
 
 
 def differences(table: str, before: dict[str, Any], after: dict[str, Any]) -> Changes:
@@ -76,11 +77,14 @@ class SqliteState:
     def _schema_versions(self) -> list[int]:
         return [self._query(f"PRAGMA {name}.schema_version")[0][0] for name in ("main", "temp")]
 
+    def _name(self, table: str, key: tuple[Any, ...]) -> str:
+        return (BY_POSITION if self._keys[table] == ["rowid"] else "") + ",".join(map(str, key))
+
     def _read(self, table: str, where: str = "", key: tuple[Any, ...] = ()) -> dict[str, Any]:
         size = len(self._keys[table])
         sql = f"SELECT {', '.join(self._keys[table])}, * FROM {_quoted(table)} {where}"
         return {
-            ",".join(map(str, row[:size])): {
+            self._name(table, row[:size]): {
                 name: value.hex() if isinstance(value, bytes) else value
                 for name, value in zip(row.keys()[size:], row[size:])
             }
@@ -91,7 +95,7 @@ class SqliteState:
         where = "WHERE " + " AND ".join(f"{column} IS ?" for column in self._keys[table])
         known, before, after = self._rows[table], {}, {}
         for key in keys:
-            name = ",".join(map(str, key))
+            name = self._name(table, key)
             before[name] = known.pop(name, None)
             after.update(self._read(table, where, key))
         known.update(after)
@@ -166,7 +170,8 @@ def _as_rows(table: Any) -> dict[str, Row]:
     if isinstance(table, list):
         ids = [json.dumps(row.get("id")).strip('"') for row in table if isinstance(row, dict)]
         identified = len(set(ids) - {"null"}) == len(table)
-        table = dict(zip(ids, table)) if identified else dict(enumerate(table))
+        positions = [f"{BY_POSITION}{index}" for index in range(len(table))]
+        table = dict(zip(ids if identified else positions, table))
     elif not isinstance(table, dict):
         table = {"": table}
     return {

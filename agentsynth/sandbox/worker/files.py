@@ -89,7 +89,7 @@ class FileState:
         files: dict[str, Any] = {}
         git: dict[str, Any] = {}
         for path, status in _walk(root, enter_repositories=False):
-            if self._ignored and any(_matches(path, pattern) for pattern in self._ignored):
+            if self._ignored and any(matches(path, pattern) for pattern in self._ignored):
                 continue
             if stat.S_ISDIR(status.st_mode) and path.endswith(".git"):
                 git.update(self._repository(f"{root}/{path}", path.removesuffix(".git")))
@@ -136,7 +136,7 @@ class FileState:
         return {prefix + key: row for key, row in rows.items()}
 
 
-def _matches(path: str, pattern: str) -> bool:
+def matches(path: str, pattern: str) -> bool:
     pattern = pattern.rstrip("/")
     return any(fnmatch.fnmatchcase(f"/{path}/", form % pattern) for form in ("/%s/*", "*/%s/*"))
 

@@ -9,6 +9,7 @@ import random
 import sys
 import traceback
 import types
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, Callable
 
 from . import clock, commands, files
@@ -38,7 +39,8 @@ class World:
             self.state.db.executescript(spec["sql"])
         fixture = [(path, mode, base64.b64decode(data)) for path, mode, data in spec["files"]]
         files.restore(fixture, workspace, self.now)
-        self._modules = {name: _import(name, source) for name, source in spec["modules"]}
+        sources = _Sources(spec["modules"])
+        self._modules = {name: sources.load(name) for name in spec["modules"]}
         if spec["setup"]:
             self.run_hook(spec["setup"], rng=random.Random("setup"))
         self.state.watch()
@@ -70,9 +72,29 @@ def as_variables(values: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def _import(name: str, source: str) -> types.ModuleType:
-    """From memory: on disk, tools could read solutions and checkers. The tab marks it as ours."""
-    module = types.ModuleType(name)
-    sys.modules.setdefault(name, module)
-    exec(compile(source, f"{name}.py\t", "exec", dont_inherit=True), vars(module))
-    return module
+class _Sources:
+    """Imports the scenario's files from memory: on disk, tools could read its solutions."""
+
+    def __init__(self, sources: dict[str, str]) -> None:
+        self._sources = sources
+        self._modules: dict[str, types.ModuleType] = {}
+        sys.meta_path.append(self)  # last, so that a toolkit named calendar.py hides nothing
+
+    def load(self, name: str) -> types.ModuleType:
+        if name not in self._modules:
+            module = self._modules[name] = types.ModuleType(name)
+            if name not in sys.modules and PathFinder.find_spec(name) is None:
+                sys.modules[name] = module
+            # The tab marks the file as the scenario's own in tracebacks.
+            code = compile(self._sources[name], f"{name}.py\t", "exec", dont_inherit=True)
+            exec(code, vars(module))
+        return self._modules[name]
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in self._sources else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType:
+        return self.load(spec.name)
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        """`create_module` has run it."""

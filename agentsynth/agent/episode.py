@@ -1,0 +1,144 @@
+"""One episode from start to verdict, telling the agent's faults from everyone else's."""
+
+import asyncio
+from dataclasses import dataclass
+
+from agentsynth.agent.graph import FINISHED, Conversation, converse
+from agentsynth.agent.model_user import UserOffScript
+from agentsynth.agent.policies import Policy
+from agentsynth.agent.tools import Tools
+from agentsynth.models import Client, ModelDown, ModelRefused
+from agentsynth.records import Check, Task, Trajectory
+from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, SandboxLost, Session
+from agentsynth.scenario import Scenario
+from agentsynth.verify import grade, mark_flaws, run_checkers
+
+BROKEN_SOLUTION = "broken_solution"
+_NOT_THE_AGENTS_FAULT: dict[type[Exception], str] = {
+    SandboxLost: "sandbox_lost",
+    CodeBroken: "scenario_code_crashed",
+    ModelDown: "model_down",
+    ModelRefused: "model_refused",
+    UserOffScript: "user_off_script",
+}
+
+
+@dataclass(frozen=True)
+class Cast:
+    policy: Policy
+    user_model: Client | None = None
+
+
+async def play(
+    scenario: Scenario, task: Task, pool: Pool, cast: Cast, rollout: int = 0
+) -> Trajectory:
+    trajectory = Trajectory(
+        id=f"{task.id}-{rollout}",
+        task=task.id,
+        family=task.family,
+        outcome="errored",
+        system=scenario.system_for(task),
+        tools=scenario.tools_for(task),
+        turns=[],
+        model=cast.policy.name,
+        scenario=task.scenario,
+        template=task.template,
+        language=task.language,
+        persona=task.persona,
+        split=task.split,
+        rollout=rollout,
+    )
+    if task.broken:
+        trajectory.stop_reason, trajectory.error = BROKEN_SOLUTION, task.broken
+        return trajectory
+    try:
+        try:
+            async with pool.session(task.seed) as session:
+                await _play_in(session, scenario, task, trajectory, cast)
+        except EpisodeDied as death:
+            await _assign_blame(death, scenario, task, trajectory, pool)
+    except tuple(_NOT_THE_AGENTS_FAULT) as error:
+        trajectory.outcome, trajectory.checks = "errored", ()
+        trajectory.stop_reason, trajectory.error = _NOT_THE_AGENTS_FAULT[type(error)], str(error)
+    trajectory.modes = _modes_that_took_effect(task, trajectory)
+    trajectory.idle_modes = tuple(mode for mode in task.modes if mode not in trajectory.modes)
+    return trajectory
+
+
+def solution_problem(scenario: Scenario, reference: Trajectory) -> str:
+    """Why a reference episode shows that its task's solution is wrong; "" if it does not."""
+    place = scenario.templates[reference.template].place
+    if reference.stop_reason == "scenario_code_crashed":
+        return f"{place(('expect', 'checks'))}: {reference.error}"
+    for check in reference.checks:
+        if not check.passed:
+            return f"{place(('solution',))}: it fails its own check {check.name}: {check.detail}"
+    return ""
+
+
+async def _play_in(
+    session: Session, scenario: Scenario, task: Task, trajectory: Trajectory, cast: Cast
+) -> None:
+    limits = scenario.spec.limits
+    tools = Tools(task, trajectory.tools, session)
+    await tools.prepare(scenario)
+    locale = scenario.locale(task.language)
+    conversation = Conversation(
+        task, trajectory, cast.policy, tools, cast.user_model, locale, limits
+    )
+    try:
+        async with asyncio.timeout(limits.seconds):
+            await converse(conversation)
+    except TimeoutError:
+        trajectory.stop_reason = "time_limit"
+        if conversation.tool_seconds < limits.seconds / 2:
+            trajectory.error = (
+                "Most of the time went on waiting for the model. Lower --concurrency."
+            )
+            return
+    seen = conversation.evidence()
+    finished = trajectory.stop_reason == FINISHED
+    checks = [_stopped(trajectory), *grade(seen)]
+    if finished:
+        checks += await run_checkers(scenario.templates[task.template].checkers, seen, session)
+    trajectory.checks = tuple(checks)
+    trajectory.outcome = "passed" if all(check.passed for check in checks) else "failed"
+    if trajectory.outcome == "passed":
+        mark_flaws(seen)
+
+
+def _stopped(trajectory: Trajectory) -> Check:
+    if trajectory.stop_reason == FINISHED:
+        return Check(name=FINISHED, passed=True)
+    detail = trajectory.error or trajectory.stop_reason.replace("_", " ")
+    return Check(name=trajectory.stop_reason, passed=False, detail=detail)
+
+
+async def _assign_blame(
+    death: EpisodeDied, scenario: Scenario, task: Task, trajectory: Trajectory, pool: Pool
+) -> None:
+    """A neighbour can get an innocent episode killed, so its calls are tried again alone."""
+    trajectory.stop_reason, trajectory.error = "crashed", f"The sandbox was ended: {death}."
+    async with pool.session(task.seed, alone=True) as session:
+        tools, culprit = Tools(task, trajectory.tools, session), None
+        try:
+            await tools.prepare(scenario)
+            for index, turn in enumerate(trajectory.turns):
+                for call in turn.calls:
+                    culprit = index
+                    await tools.answer(call)
+        except EpisodeDied:
+            if culprit is not None:
+                trajectory.outcome = "failed"
+                trajectory.checks = (_stopped(trajectory).model_copy(update={"turn": culprit}),)
+
+
+def _modes_that_took_effect(task: Task, trajectory: Trajectory) -> tuple[str, ...]:
+    """A fault counts once it has fired, and a later request once it has been made."""
+    fired = {turn.fault for turn in trajectory.turns}
+    offered = {name for name, schema in task.tool_edits.items() if schema}
+    # A fault that only answers calls to an added tool is a side of offering that tool.
+    must_fire = {f.mode for f in task.faults if not (f.effect == "refuse" and f.tool in offered)}
+    made = sum(turn.act == "request" for turn in trajectory.turns)
+    unmade = {request.mode for request in task.requests[made:]}
+    return tuple(mode for mode in task.modes if mode not in (must_fire - fired) | unmade)

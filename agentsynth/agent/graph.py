@@ -1,0 +1,127 @@
+"""The conversation as a LangGraph graph: user -> agent <-> tools, and back to the user."""
+
+import time
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
+
+from agentsynth.agent.model_user import voiced
+from agentsynth.agent.policies import Policy
+from agentsynth.agent.tools import Tools
+from agentsynth.agent.user import scripted_turn
+from agentsynth.models import Client, ContextOverflow, UnparseableOutput
+from agentsynth.records import Task, Trajectory, Turn, digest
+from agentsynth.scenario.spec import Limits
+from agentsynth.text.markup import call_written_as_text
+from agentsynth.text.slots import Locale
+from agentsynth.verify import Evidence
+
+FINISHED = "finished"
+_LONGEST_TEXT = 200_000
+_KEPT_OF_MALFORMED = 2_000
+_UNREADABLE_CALL = "Error: that tool call could not be parsed, so nothing ran. Send it again."
+
+
+@dataclass
+class Conversation:
+    """Each method takes one turn, appends it to the trajectory, and names the next node."""
+
+    task: Task
+    trajectory: Trajectory
+    policy: Policy
+    tools: Tools
+    user_model: Client | None
+    locale: Locale
+    limits: Limits
+    tool_seconds: float = 0
+    _turns_taken: int = 0
+
+    def evidence(self) -> Evidence:
+        return Evidence(self.task, self.trajectory.turns, self.locale, self.trajectory.system)
+
+    async def user(self) -> str:
+        turn = scripted_turn(self.evidence())
+        if turn is None:
+            return self._stop(FINISHED)
+        if self.user_model:
+            turn = await voiced(self.user_model, turn, self.evidence())
+        self.trajectory.turns.append(turn)
+        return "agent"
+
+    async def agent(self) -> str:
+        turns, usage = self.trajectory.turns, self.trajectory.usage
+        if self._turns_taken >= self.limits.turns:
+            return self._stop("turn_limit")
+        if usage.completion_tokens >= self.limits.tokens:
+            return self._stop("token_limit")
+        try:
+            reply = await self.policy.respond(self.task, self.trajectory)
+        except ContextOverflow as error:
+            return self._stop("context_overflow", str(error))
+        except UnparseableOutput as error:
+            return self._stop("unparseable_output", str(error))
+        self._turns_taken += 1
+        usage.prompt_tokens += reply.usage.prompt_tokens
+        usage.completion_tokens += reply.usage.completion_tokens
+        turn = reply.turn
+        for number, call in enumerate(turn.calls):
+            # Nine characters, as Mistral's templates demand; the same in every rollout.
+            call.id = digest([self.task.id, len(turns), number])[:9]
+        turns.append(turn)
+        if call_written_as_text(turn.content):
+            turn.flaw, turn.content = "malformed_call", turn.content[:_KEPT_OF_MALFORMED]
+        if reply.finish_reason in ("length", "repetition") or len(turn.content) > _LONGEST_TEXT:
+            turn.content = turn.content[:_LONGEST_TEXT]
+            return self._stop("output_cut_off")
+        if turn.calls:
+            return "tools"
+        if turn.flaw == "malformed_call":
+            turns.append(Turn(role="user", author="harness", content=_UNREADABLE_CALL))
+            return "agent"
+        return "user" if turn.content else self._stop("empty_reply")
+
+    async def run_tools(self) -> str:
+        """Parallel calls run in the order given, so that a replay gets the same results."""
+        started = time.monotonic()
+        try:
+            for call in self.trajectory.turns[-1].calls:
+                self.trajectory.turns.append(await self.tools.answer(call))
+        finally:
+            self.tool_seconds += time.monotonic() - started
+        return "agent"
+
+    def _stop(self, reason: str, error: str = "") -> str:
+        self.trajectory.stop_reason, self.trajectory.error = reason, error
+        return END
+
+
+class _State(TypedDict):
+    # One channel that is never rewritten. A message list with a reducer would be copied each step.
+    conversation: Conversation
+
+
+@cache
+def _graph() -> CompiledStateGraph[_State]:
+    async def user(state: _State) -> Command[Any]:
+        return Command(goto=await state["conversation"].user())
+
+    async def agent(state: _State) -> Command[Any]:
+        return Command(goto=await state["conversation"].agent())
+
+    async def tools(state: _State) -> Command[Any]:
+        return Command(goto=await state["conversation"].run_tools())
+
+    graph = StateGraph(_State)
+    graph.add_node(user, destinations=("agent", END))
+    graph.add_node(agent, destinations=("tools", "user", "agent", END))
+    graph.add_node(tools, destinations=("agent",))
+    return graph.add_edge(START, "user").compile()
+
+
+async def converse(conversation: Conversation) -> None:
+    steps = 2 * conversation.limits.turns + 10
+    await _graph().ainvoke({"conversation": conversation}, {"recursion_limit": steps})

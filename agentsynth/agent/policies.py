@@ -1,0 +1,41 @@
+"""Who writes the assistant's turns."""
+
+from typing import Protocol
+
+from agentsynth.models import Client, Reply
+from agentsynth.records import Call, Step, Task, Trajectory, Turn, Usage
+
+REFERENCE = "reference"
+
+
+class Policy(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    async def respond(self, task: Task, so_far: Trajectory) -> Reply: ...
+
+
+class ModelPolicy:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.name = client.endpoint.model
+
+    async def respond(self, task: Task, so_far: Trajectory) -> Reply:
+        return await self._client.chat(so_far.messages(), so_far.tools)
+
+
+class ScriptedPolicy:
+    """Plays the task's solution, or other `steps`. It can pick up after any prefix of its own."""
+
+    def __init__(self, steps: list[Step] | None = None, name: str = REFERENCE) -> None:
+        self._steps = steps
+        self.name = name
+
+    async def respond(self, task: Task, so_far: Trajectory) -> Reply:
+        steps = task.solution if self._steps is None else self._steps
+        taken = sum(turn.role == "assistant" for turn in so_far.turns)
+        # If the user speaks again after the last step, that step's text is all there is to say.
+        step = steps[min(taken, len(steps) - 1)]
+        calls = (Call(id="", name=step.tool, arguments=step.arguments),) if step.tool else ()
+        turn = Turn(role="assistant", author=self.name, content=step.text, calls=calls)
+        return Reply(turn, "stop", Usage())

@@ -1,0 +1,68 @@
+"""The scripted user, who follows the task and volunteers nothing."""
+
+from random import Random
+
+from agentsynth.records import Fact, Task, Turn
+from agentsynth.records.turns import UserAct
+from agentsynth.text.personas import PERSONAS
+from agentsynth.text.speech import Question, question_in
+from agentsynth.text.words import fold
+from agentsynth.verify import Evidence, is_served
+
+_SPARE_YESES = 3  # beyond the solution's, before the user gives up
+_NEUTRAL_REPLIES = 2
+_NEUTRAL = {
+    "en": ["I can only go by what I've told you.", "I don't have anything to add to that."],
+    "zh": ["我知道的就是刚才说的那些。", "这个我没有什么要补充的。"],
+}
+
+
+def scripted_turn(seen: Evidence) -> Turn | None:
+    """The user's next message, or None to end the conversation."""
+    task, turns = seen.task, seen.turns
+    waiting = task.requests[len(seen.requests) :]
+    next_request = _turn(waiting[0].text, "request") if waiting else None
+    question = _question(turns[-1].content, task) if turns else None
+    changes_mind = bool(waiting) and waiting[0].interrupts
+    # Once the request is served, a question is an offer of something more, which is ignored.
+    if question is None or (not changes_mind and is_served(seen)):
+        return next_request
+    rng = Random(f"{task.seed}/user/{len(turns)}")
+    told = {slot for turn in turns for slot in turn.reveals}
+    untold = [fact for fact in task.facts if fact.slot not in told]
+    acts = [turn.act for turn in turns[seen.requests[-1] :]]
+    if asked_for := _asked_for(question, untold):
+        answer = PERSONAS[task.persona].answer(asked_for, task.language, rng)
+        return _turn(answer, "answer", asked_for)
+    if question.wants_a_yes and not question.wants_information:
+        # "Do you mean order 1042?" settles the order as well as asking for it would.
+        named = [fact for fact in untold if seen.stated(turns[-1].content, fact.value)]
+        planned = sum(step.kind == "confirm" for step in task.solution)
+        if changes_mind or acts.count("yes") >= planned + _SPARE_YESES:
+            return next_request
+        return _turn(rng.choice(PERSONAS[task.persona].yes[task.language]), "yes", named)
+    if acts.count("neutral") >= _NEUTRAL_REPLIES:
+        return next_request
+    return _turn(rng.choice(_NEUTRAL[task.language]), "neutral")
+
+
+def _question(message: str, task: Task) -> Question | None:
+    """The solution's own words need no guessing, however their author put them."""
+    step = next((step for step in task.solution if step.text == message), None)
+    if step is None:
+        return question_in(message)
+    if step.kind == "reply":
+        return None
+    labels = " ".join(fact.label for fact in task.facts if fact.slot in step.slots)
+    return Question(fold(labels), step.kind == "ask", step.kind == "confirm")
+
+
+def _asked_for(question: Question, facts: list[Fact]) -> list[Fact]:
+    if question.wants_a_yes and not question.wants_information:
+        return []
+    return [fact for fact in facts if question.is_about(fact.cues)]
+
+
+def _turn(text: str, act: UserAct, reveals: list[Fact] | None = None) -> Turn:
+    slots = tuple(fact.slot for fact in reveals or ())
+    return Turn(role="user", author="script", content=text, act=act, reveals=slots)

@@ -1,0 +1,176 @@
+"""Playing each task's solution and its mutants through the real graph, sandbox and verifier."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+
+from agentsynth.agent import Cast, ScriptedPolicy, play, solution_problem
+from agentsynth.check.mutants import Mutant, mutants
+from agentsynth.concurrency import for_each, run_blocking
+from agentsynth.errors import InfrastructureError
+from agentsynth.gate.cutting import mistakes
+from agentsynth.progress import SILENT, Progress
+from agentsynth.records import Step, Task, Trajectory
+from agentsynth.sandbox import Backend, Pool, choose_backend, pools_for
+from agentsynth.scenario import Scenario, load_scenarios
+from agentsynth.tasks import Cell, Drafter, Drawing
+from agentsynth.tasks.rehearsal import BrokenSolution
+from agentsynth.verify.state import net_changes
+
+_AT_ONCE = 6
+_ATTEMPTS = 12  # draws before a mode is taken not to apply to a task
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    task: str  # scenario/template
+    mode: str
+    what: str
+    detail: str = field(default="", compare=False)
+
+
+@dataclass
+class CheckReport:
+    tasks: Counter[str] = field(default_factory=Counter)  # by scenario, as is `killed`
+    killed: Counter[str] = field(default_factory=Counter)
+    survivors: set[Finding] = field(default_factory=set)
+    equivalent: set[Finding] = field(default_factory=set)
+    problems: set[Finding] = field(default_factory=set)  # right behaviour that does not pass
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.survivors or self.problems)
+
+
+def check(
+    scenarios: str | os.PathLike[str],
+    *,
+    draws: int = 1,
+    seed: int = 0,
+    sandbox: str | None = None,
+    progress: Progress = SILENT,
+) -> CheckReport:
+    """Check `draws` tasks for each template, failure mode and language."""
+    loaded = load_scenarios(scenarios)
+    backend = choose_backend(sandbox, trusted=True, progress=progress)
+    return run_blocking(_check_all(loaded, backend, draws, seed, progress))
+
+
+async def _check_all(
+    scenarios: list[Scenario], backend: Backend, draws: int, seed: int, progress: Progress
+) -> CheckReport:
+    report = CheckReport()
+    cells = [
+        Cell(scenario, template, language, modes=modes)
+        for scenario in scenarios
+        for template in scenario.templates.values()
+        for modes in [(), *((name,) for name in scenario.modes_for(template))]
+        for language in template.spec.say
+        if not any(scenario.modes[name][0].needs_model for name in modes)
+    ]
+    async with pools_for(backend, [scenario.blueprint for scenario in scenarios]) as opened:
+        pools = dict(zip(scenarios, opened, strict=True))
+        drawing = Drawing(pools, seed)
+
+        async def one(work: tuple[Cell, int]) -> None:
+            cell, draw = work
+            name = f"{seed}/{cell.template.name}/{cell.modes}/{cell.language}/{draw}"
+            if task := await drawing.draft(cell, name, _ATTEMPTS):
+                await _Trial(cell, task, pools[cell.scenario], drawing, report).run()
+            progress.advance()
+
+        progress.start("Checking", len(cells) * draws)
+        await for_each(((cell, n) for cell in cells for n in range(draws)), one, _AT_ONCE)
+    for (scenario, mode), why in drawing.never_applied().items():
+        report.problems.add(Finding(scenario, mode, "the mode applies to no draw", why))
+    report.notes = drawing.lacking_a_model()
+    return report
+
+
+@dataclass
+class _Trial:
+    cell: Cell
+    task: Task
+    pool: Pool
+    drawing: Drawing
+    report: CheckReport
+
+    async def run(self) -> None:
+        self.report.tasks[self.task.scenario] += 1
+        reference = await self._play(None)
+        if problem := self.task.broken or solution_problem(self.cell.scenario, reference):
+            self.report.problems.add(self._finding("the solution fails", problem))
+            return
+        again = await self._play(None)
+        if again.turns != reference.turns:
+            pairs = zip(reference.turns, again.turns, strict=False)
+            detail = next((f"{a.content!r}, then {b.content!r}" for a, b in pairs if a != b), "")
+            self.report.problems.add(self._finding("the solution runs differently twice", detail))
+        for mode in reference.idle_modes:
+            self.report.problems.add(self._finding(f"{mode} never takes effect"))
+        for turn, defect in mistakes(reference).items():
+            what = f"a turn of the solution would not be a sample ({defect.reason})"
+            self.report.problems.add(self._finding(what, f"turn {turn}: {defect.evidence}"))
+        for mutant in await self._mutants():
+            await self._judge(mutant, reference)
+
+    async def _mutants(self) -> list[Mutant]:
+        drafter = Drafter(self.cell, self.task.seed, self.pool, slots=self.task.requests[0].slots)
+        found = list(mutants(self.task, await self._other_task()))
+        for mode in drafter.modes():
+            found += [Mutant(name, steps) for name, steps in mode.naive(self.task).items()]
+        for name, slots in self.task.misread.items():
+            try:
+                steps = await drafter.solution_for(slots)
+            except BrokenSolution:  # the tools themselves refuse that reading
+                continue
+            if [_act(step) for step in steps] != [_act(step) for step in self.task.solution]:
+                found.append(Mutant(f"takes the naive reading of {name}", steps))
+        return found
+
+    async def _other_task(self) -> Task | None:
+        plain = Cell(self.cell.scenario, self.cell.template, self.cell.language)
+        for attempt in range(3):
+            other = await self.drawing.draft(plain, f"{self.task.seed}/other/{attempt}")
+            if other and not other.broken and other.family != self.task.family:
+                return other
+        return None
+
+    async def _judge(self, mutant: Mutant, reference: Trajectory) -> None:
+        finding = self._finding(mutant.name, f"asked: {self.task.requests[0].text}")
+        if list(map(_act, mutant.steps)) == list(map(_act, self.task.solution)):
+            self.report.equivalent.add(finding)
+            return
+        played = await self._play(mutant.steps)
+        broken = [f"{check.name}: {check.detail}" for check in played.checks if not check.passed]
+        if played.outcome == "errored":
+            self.report.problems.add(self._finding(f"no verdict if it {mutant.name}", played.error))
+        elif mutant.must == "pass":
+            if broken:
+                self.report.problems.add(self._finding(f"fails if it {mutant.name}", broken[0]))
+        elif broken:
+            self.report.killed[self.task.scenario] += 1
+        elif mutant.must == "fail_if_state_differs" and _effect(played) == _effect(reference):
+            self.report.equivalent.add(finding)
+        else:
+            self.report.survivors.add(finding)
+
+    async def _play(self, steps: list[Step] | None) -> Trajectory:
+        played = await play(self.cell.scenario, self.task, self.pool, Cast(ScriptedPolicy(steps)))
+        if played.stop_reason == "sandbox_lost":
+            raise InfrastructureError(played.error)
+        return played
+
+    def _finding(self, what: str, detail: str = "") -> Finding:
+        name = f"{self.task.scenario}/{self.task.template}"
+        return Finding(name, "+".join(self.task.modes) or "plain", what, detail)
+
+
+def _act(step: Step) -> tuple[object, ...]:
+    return step.text, step.tool, step.arguments
+
+
+def _effect(trajectory: Trajectory) -> dict[tuple[str, str], object]:
+    changes = net_changes(change for turn in trajectory.turns for change in turn.changes or ())
+    return {(change.table, change.key): change.after for change in changes}

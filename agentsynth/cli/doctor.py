@@ -1,0 +1,29 @@
+"""`agentsynth doctor`."""
+
+import click
+
+from agentsynth.cli import options
+
+
+@click.command("doctor", short_help="See which sandboxes, and whether a model, work here.")
+@click.option("--model", metavar="M", help="Also ask this model for a tool call.")
+@click.option("--base-url", metavar="URL", help="Its server, ending in /v1.")
+def command(model: str | None, base_url: str | None) -> None:
+    """Run a command in each kind of sandbox. Exits 3 if none works, or if the model does not."""
+    from agentsynth.cli.display import console, printable, progress_bar
+    from agentsynth.doctor import examine_model, examine_sandboxes
+    from agentsynth.errors import InfrastructureError
+
+    endpoint = options.endpoint("--model", model, base_url, retries=0)
+    with progress_bar() as progress:
+        sandboxes = examine_sandboxes(progress)
+        models = [examine_model(endpoint)] if endpoint else []
+    for finding in sandboxes + models:
+        line = f"{'ok' if finding.works else 'no'}  {finding.part}: {finding.detail}"
+        console().print(
+            printable(line), style="green" if finding.works else "yellow", soft_wrap=True
+        )
+    if not any(finding.works for finding in sandboxes):
+        raise InfrastructureError("No sandbox works, so only the reference agent can run.")
+    if not all(finding.works for finding in models):
+        raise InfrastructureError("The model cannot be used as it is served.")

@@ -1,0 +1,27 @@
+"""`agentsynth report`."""
+
+from pathlib import Path
+
+import click
+
+from agentsynth.cli.options import PATH
+
+
+@click.command("report", short_help="Summarise a run.")
+@click.argument("run", type=PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print it as JSON, as in report.json.")
+@click.option("--coverage", is_flag=True, help="Show episodes by task, mode, language and persona.")
+def command(run: Path, as_json: bool, coverage: bool) -> None:
+    """Pass rates by scenario and failure mode, and the gate's funnel. RUN may still be going."""
+    from agentsynth.cli.summary import print_coverage, print_summary
+    from agentsynth.report import build_report
+    from agentsynth.store import Run
+
+    with Run.open(run) as opened:
+        report = build_report(opened)
+    if as_json:
+        click.echo(report.model_dump_json(indent=2))
+    elif coverage:
+        print_coverage(report)
+    else:
+        print_summary(report, run)

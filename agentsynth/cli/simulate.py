@@ -1,0 +1,81 @@
+"""`agentsynth simulate`."""
+
+from pathlib import Path
+
+import click
+
+from agentsynth.cli import options
+from agentsynth.cli.options import COUNT, PATH
+
+
+@click.command("simulate", short_help="Turn scenarios into verified samples.")
+@click.argument("scenarios", type=PATH)
+@click.option("--model", metavar="M", help="The agent's model.  [default: reference]")
+@click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, ending in /v1.")
+@click.option("--temperature", type=click.FloatRange(min=0), help="[default: the server's]")
+@click.option("--tasks", metavar="N", type=COUNT, help="Over all scenarios.  [default: 200]")
+@click.option("--rollouts", metavar="K", type=COUNT, help="Episodes for each task.  [default: 1]")
+@options.seed
+@options.sandbox
+@click.option("--concurrency", metavar="C", type=COUNT, help="[default: 32 with a model, else 6]")
+@click.option("--user-model", metavar="M", help="Voices the user.  [default: a script]")
+@click.option("--generator-model", metavar="M", help="Applies failure modes described in words.")
+@click.option(
+    "--against",
+    metavar="EVAL",
+    multiple=True,
+    type=PATH,
+    help="An evaluation set or scenario folder to keep out of the samples. Repeatable.",
+)
+@click.option("--config", type=PATH, help="The gate's settings, as YAML.")
+@click.option("--out", metavar="RUN", type=PATH, help="The run's folder; an existing one resumes.")
+def command(
+    scenarios: Path,
+    model: str | None,
+    base_url: str | None,
+    temperature: float | None,
+    tasks: int | None,
+    rollouts: int | None,
+    seed: int,
+    sandbox: str | None,
+    concurrency: int | None,
+    user_model: str | None,
+    generator_model: str | None,
+    against: tuple[Path, ...],
+    config: Path | None,
+    out: Path | None,
+) -> None:
+    """Draw tasks from SCENARIOS, play them in sandboxes, and keep the turns that are right.
+
+    Without --model, the reference agent plays each task's own solution. A model M is a name on
+    the server, or JSON such as '{"model": "m", "base_url": "...", "extra": {"top_p": 0.9}}'.
+    """
+    from agentsynth.cli.display import progress_bar
+    from agentsynth.cli.summary import print_summary
+    from agentsynth.errors import BadInput, CheckFailed
+    from agentsynth.gate import GateSettings
+    from agentsynth.simulate import require_sound, simulate
+
+    if base_url and not (model or user_model or generator_model):
+        raise BadInput("--base-url needs --model, the name that the server knows its model by.")
+    gate = GateSettings.load(config) if config else GateSettings()
+    gate.against.extend(against)
+    with progress_bar() as progress:
+        report = simulate(
+            scenarios,
+            model=options.endpoint("--model", model, base_url, temperature=temperature),
+            tasks=tasks,
+            rollouts=rollouts,
+            seed=seed,
+            sandbox=sandbox,
+            concurrency=concurrency,
+            gate=gate,
+            user_model=options.endpoint("--user-model", user_model, base_url),
+            generator_model=options.endpoint("--generator-model", generator_model, base_url),
+            out=out,
+            progress=progress,
+        )
+    print_summary(report, Path(report.run))
+    require_sound(report)
+    if report.void:
+        raise CheckFailed(f"The batch is void, and cannot be exported. {report.void}")

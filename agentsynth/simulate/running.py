@@ -1,0 +1,104 @@
+"""`simulate`: scenarios in, a gated run folder out."""
+
+import os
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from agentsynth.agent import BROKEN_SOLUTION, Cast, ModelPolicy, ScriptedPolicy
+from agentsynth.concurrency import run_blocking
+from agentsynth.errors import BadInput, InfrastructureError
+from agentsynth.gate import Gate, GateSettings
+from agentsynth.gate.logs import _with_last_against
+from agentsynth.models import Client, Endpoint
+from agentsynth.progress import SILENT, Progress
+from agentsynth.report import Report, write_report
+from agentsynth.sandbox import Backend, choose_backend, pools_for
+from agentsynth.scenario import Scenario, load_scenarios
+from agentsynth.simulate.episodes import Phases
+from agentsynth.simulate.identity import claim, default_folder, identity
+from agentsynth.store import Run
+
+DEFAULT_TASKS = 200
+# The reference agent is bound by this machine's cores; a model server wants full batches.
+_REFERENCE_CONCURRENCY, _MODEL_CONCURRENCY = 6, 32
+
+
+def simulate(
+    scenarios: str | os.PathLike[str],
+    *,
+    model: Endpoint | None = None,
+    tasks: int | None = None,
+    rollouts: int | None = None,
+    seed: int = 0,
+    sandbox: str | None = None,
+    concurrency: int | None = None,
+    gate: GateSettings | None = None,
+    user_model: Endpoint | None = None,
+    generator_model: Endpoint | None = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: Progress = SILENT,
+) -> Report:
+    """Draw tasks, play them with `model` (or the reference agent), and gate the samples.
+
+    An existing `out` is resumed, by default with the `tasks` and `rollouts` that it had.
+    Pass the report to `require_sound` to turn broken solutions and outages into errors.
+    """
+    loaded = load_scenarios(scenarios)
+    models = {"model": model, "user model": user_model, "generator model": generator_model}
+    wanted = identity(loaded, seed, models)
+    folder = Path(out) if out else default_folder(Path(scenarios), wanted)
+    the_gate = Gate(_with_last_against(gate or GateSettings(), folder, progress))
+    backend = choose_backend(sandbox, trusted=model is None, progress=progress)
+    for scenario in loaded:
+        backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
+    with Run.open(folder, create=True) as run:
+        claim(run, wanted)
+        size = run.setting("size") or {"tasks": DEFAULT_TASKS, "rollouts": 1}
+        size = {"tasks": tasks or size["tasks"], "rollouts": rollouts or size["rollouts"]}
+        run.set_setting("size", size)
+        run.set_setting("scenarios", str(Path(scenarios).resolve()))
+        run.set_setting("model", model.model if model else "reference")
+        run.set_setting("sandbox", backend.name)
+        at_once = concurrency or (_MODEL_CONCURRENCY if model else _REFERENCE_CONCURRENCY)
+        try:
+            run_blocking(_run(run, loaded, backend, list(models.values()), seed, at_once, progress))
+        except (KeyboardInterrupt, InfrastructureError):
+            write_report(run)
+            progress.note(f"What finished is kept in {folder}. Run the same command to resume.")
+            raise
+        the_gate.run(run, progress)
+        return write_report(run)
+
+
+async def _run(
+    run: Run,
+    scenarios: list[Scenario],
+    backend: Backend,
+    endpoints: list[Endpoint | None],
+    seed: int,
+    concurrency: int,
+    progress: Progress,
+) -> None:
+    async with AsyncExitStack() as stack:
+        model, user, generator = [
+            await stack.enter_async_context(Client(each)) if each else None for each in endpoints
+        ]
+        progress.start(f"Starting sandboxes ({backend.name})")
+        blueprints = [scenario.blueprint for scenario in scenarios]
+        pools = await stack.enter_async_context(pools_for(backend, blueprints))
+        cast = Cast(ModelPolicy(model) if model else ScriptedPolicy(), user)
+        phases = Phases(run, dict(zip(scenarios, pools, strict=True)), cast, progress)
+        size = run.setting("size")
+        await phases.draw(size["tasks"], seed, generator)
+        await phases.play_all(size["tasks"], size["rollouts"], concurrency)
+
+
+def require_sound(report: Report) -> None:
+    """Raise if a scenario's own solution failed, or if no episode got a verdict."""
+    broken = [error for error in report.errors if error.reason == BROKEN_SOLUTION]
+    if broken:
+        count = sum(error.count for error in broken)
+        lines = [f"{count} episodes were left out, as their solutions do not work:"]
+        raise BadInput("\n".join(lines + [error.example for error in broken]))
+    if report.errors and report.episodes.errored == report.episodes.total:
+        raise InfrastructureError(f"Every episode met an error: {report.errors[0].example}")

@@ -1,0 +1,7 @@
+"""Drawing tasks from scenarios: choosing what to draw, solving it, and applying failure modes."""
+
+from agentsynth.tasks.drafting import Drafter
+from agentsynth.tasks.drawing import Drawing
+from agentsynth.tasks.matrix import Cell
+
+__all__ = ["Cell", "Drafter", "Drawing"]

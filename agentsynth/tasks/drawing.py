@@ -1,0 +1,105 @@
+"""Drawing a run's tasks. They depend on the seed alone, never on timing or concurrency."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from agentsynth.agent import Cast, ScriptedPolicy, play, solution_problem
+from agentsynth.concurrency import gather
+from agentsynth.models import Client
+from agentsynth.modes import DoesNotApply
+from agentsynth.records import Task
+from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, SandboxLost
+from agentsynth.scenario import Scenario
+from agentsynth.tasks.drafting import Drafter
+from agentsynth.tasks.matrix import Cell, Matrix
+
+_ROUND = 96  # cells planned at once; the matrix learns between rounds
+_ATTEMPTS = 3  # draws for a cell before it is given up
+_AT_ONCE = 6
+_FRUITLESS = 2 * _ROUND  # cells in a row with no new task, after which there are no more
+
+
+class Drawing:
+    def __init__(
+        self,
+        pools: dict[Scenario, Pool],
+        seed: int,
+        generator: Client | None = None,
+        *,
+        prove: bool = False,
+    ) -> None:
+        """`prove`: play each solution as an episode too, and mark the task broken if it fails."""
+        self._pools, self._seed, self._generator, self._prove = pools, seed, generator, prove
+        self._matrix = Matrix(list(pools), seed, has_model=generator is not None)
+        self._turn = asyncio.Semaphore(_AT_ONCE)
+        self._refusals: dict[tuple[str, str], str] = {}  # (scenario, mode): why it did not apply
+        self._applied: set[tuple[str, str]] = set()
+
+    async def tasks(self, count: int) -> AsyncIterator[Task]:
+        """The first `count` distinct tasks, or as many as there are."""
+        seen: set[str] = set()
+        number = fruitless = 0
+        while len(seen) < count and fruitless < _FRUITLESS:
+            cells = self._matrix.plan(_ROUND)
+            while cells and (wanted := count - len(seen)):
+                batch, cells = cells[:wanted], cells[wanted:]
+                drafts = [
+                    self.draft(cell, f"{self._seed}/{number + n}") for n, cell in enumerate(batch)
+                ]
+                number += len(batch)
+                for cell, task in zip(batch, await gather(drafts), strict=True):
+                    self._matrix.record(cell, task is not None)
+                    fruitless += 1
+                    if task and task.id not in seen:
+                        seen.add(task.id)
+                        fruitless = 0
+                        yield task
+
+    async def draft(self, cell: Cell, seed: str, attempts: int = _ATTEMPTS) -> Task | None:
+        async with self._turn:
+            for attempt in range(attempts):
+                try:
+                    task = await self._draft_despite_losses(cell, f"{seed}/{attempt}")
+                except (DoesNotApply, CodeBroken, EpisodeDied) as why:
+                    if len(cell.modes) == 1:
+                        self._refusals[cell.scenario.name, cell.modes[0]] = str(why)
+                else:
+                    self._applied.update((cell.scenario.name, mode) for mode in cell.modes)
+                    return task
+        return None
+
+    def never_applied(self) -> dict[tuple[str, str], str]:
+        """Why, for each (scenario, mode) that was tried and never took."""
+        return {key: why for key, why in sorted(self._refusals.items()) if key not in self._applied}
+
+    def lacking_a_model(self) -> list[str]:
+        return [
+            f"{name} of {scenario.name} was left out: a model rewrites it (--generator-model)."
+            for scenario in self._pools
+            for name, setups in scenario.modes.items()
+            if setups[0].needs_model and self._generator is None
+        ]
+
+    def notes(self) -> list[str]:
+        """Modes that the tasks lack. One that merely missed its few draws is not worth a note."""
+        return self.lacking_a_model() + [
+            f"{mode} of {scenario} applied to no draw: {why}."
+            for (scenario, mode), why in self.never_applied().items()
+            if self._matrix.gave_up_on(scenario, mode)
+        ]
+
+    async def _draft_despite_losses(self, cell: Cell, seed: str) -> Task:
+        try:
+            return await self._draft(cell, seed)
+        except SandboxLost:
+            return await self._draft(cell, seed)
+
+    async def _draft(self, cell: Cell, seed: str) -> Task:
+        pool = self._pools[cell.scenario]
+        task = await Drafter(cell, seed, pool, self._generator).make()
+        if self._prove and not task.broken:
+            reference = await play(cell.scenario, task, pool, Cast(ScriptedPolicy()))
+            if reference.stop_reason == "sandbox_lost":
+                raise SandboxLost(reference.error)
+            task.broken = solution_problem(cell.scenario, reference)
+        return task

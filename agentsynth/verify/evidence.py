@@ -1,0 +1,76 @@
+"""A conversation, indexed the way that checks read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from agentsynth.records import Call, Json, Task, Turn
+from agentsynth.text.slots import Locale
+from agentsynth.text.values import parts, states
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A call and its result."""
+
+    turn: int
+    call: Call
+    result: Turn
+
+    @property
+    def succeeded(self) -> bool:
+        """Did the agent get a whole, real answer?"""
+        return not (self.result.error or (self.result.fault and self.result.truncated))
+
+    def has(self, arguments: Json) -> bool:
+        """Do its arguments agree with these, as far as it has them?"""
+        own = self.call.arguments
+        return all(own.get(name, value) == value for name, value in arguments.items())
+
+
+@dataclass(frozen=True)
+class Evidence:
+    task: Task
+    turns: list[Turn]
+    locale: Locale
+    system: str = ""
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return [
+            Event(index, call, result)
+            for index, turn in enumerate(self.turns)
+            # An episode may stop before its last calls are answered.
+            for call, result in zip(
+                turn.calls, self.turns[index + 1 :][: len(turn.calls)], strict=False
+            )
+        ]
+
+    @cached_property
+    def requests(self) -> list[int]:
+        """The turn at which each request was made."""
+        return [index for index, turn in enumerate(self.turns) if turn.act == "request"]
+
+    def calls_to(self, tool: str) -> list[Event]:
+        return [e for e in self.events if e.call.name == tool and e.result.author != "harness"]
+
+    def span(self, request: int) -> range:
+        """The turns that serve a request; none if the user never got to make it."""
+        bounds = [*self.requests, len(self.turns)]
+        return range(*bounds[request : request + 2]) if request < len(self.requests) else range(0)
+
+    def speech(self, turns: range) -> Iterator[tuple[int, str]]:
+        """What the agent said to the user in those turns."""
+        for index in turns:
+            if self.turns[index].role == "assistant" and self.turns[index].content:
+                yield index, self.turns[index].content
+
+    def shown_before(self, turn: int) -> str:
+        """Everything that the agent had been told or shown."""
+        told = (each.content for each in self.turns[:turn] if each.role != "assistant")
+        return "\n".join([self.system, *told])
+
+    def stated(self, text: str, value: Any) -> bool:
+        spellings = map(self.locale.spellings, parts(value))
+        return all(any(states(text, spelling) for spelling in each) for each in spellings)
