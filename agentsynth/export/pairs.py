@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agentsynth.formats.log import NOT_A_TARGET, ORDINARY_ENDINGS
-from agentsynth.records import Trajectory, Turn, digest
+from agentsynth.gate.effects import Effect, effects, named_like_a_read
+from agentsynth.records import Call, Trajectory, Turn, digest
 from agentsynth.store import Run
 
 CHECK = "check"  # a failed check, or the source's label, names the turn
 LAST_DIFFERENCE = "last_difference"  # it left a passing rollout's path, and nothing came after it
-STRAY_CALL = "stray_call"  # it left that path with a call that no passing rollout makes
+STRAY_CALL = "stray_call"  # it left that path with a write that no passing rollout makes
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,11 @@ def action(turn: Turn) -> str:
 
 
 def _calls(turn: Turn) -> set[str]:
-    return {digest([call.name, call.arguments]) for call in turn.calls}
+    return set(map(_call_key, turn.calls))
+
+
+def _call_key(call: Call) -> str:
+    return digest([call.name, call.arguments])
 
 
 def _deciding_turn(failed: Trajectory) -> int | None:
@@ -96,8 +101,19 @@ def _departure(failed: Trajectory, passed: list[Trajectory]) -> Mistake | None:
         strays = _calls(turn) - right_calls
         if _is_last_word(failed, index) and (strays or not turn.calls):
             return _mistake(failed, index, LAST_DIFFERENCE)
-        return _mistake(failed, index, STRAY_CALL) if strays else None
+        did_harm = any(
+            _call_key(effect.call) in strays and _may_harm(effect)
+            for effect in effects(failed)
+            if effect.turn == index
+        )
+        return _mistake(failed, index, STRAY_CALL) if did_harm else None
     return None
+
+
+def _may_harm(effect: Effect) -> bool:
+    """A look-up that nobody else needed is no reason to fail."""
+    changes = effect.result.changes if effect.result else None
+    return not named_like_a_read(effect.call.name) if changes is None else bool(changes)
 
 
 def _is_last_word(failed: Trajectory, turn: int) -> bool:

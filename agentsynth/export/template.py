@@ -90,7 +90,8 @@ def _download(model: str) -> Path:
         ) from error
     except OSError as error:
         raise InfrastructureError(
-            f"Cannot download the tokenizer {model}: {error} Name a local folder instead."
+            f"Cannot download the tokenizer {model} ({str(error).splitlines()[0]})."
+            " Check the name, or give a folder."
         ) from error
 
 

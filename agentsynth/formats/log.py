@@ -11,7 +11,7 @@ from agentsynth.records import Json, Turn
 NOT_A_TARGET = "not_a_target_in_source"
 CUT_OFF = "cut_off_in_source"
 # After any other ending, such as a limit or a crash, the log may lack the turn that was at fault.
-ORDINARY_ENDINGS = ("", "user_stop", "agent_stop", "end_turn", "tool_use")
+ORDINARY_ENDINGS = ("", "finished", "user_stop", "agent_stop", "end_turn", "tool_use")
 
 _NESTED = ("metadata", "meta", "extra", "extra_info", "info")
 _VERDICTS = ("success", "passed", "resolved", "label", "kto_tag", "outcome")

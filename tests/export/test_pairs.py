@@ -30,9 +30,10 @@ def failed(*turns, name="failed", outcome="failed", **fields):
         (failed(ASK, *LOOK, say("I cannot.")), [(3, "last_difference")]),
         (failed(ASK, *LOOK, *OVERPAY, blame=3, outcome="errored"), []),
         (failed(ASK, *LOOK, *OVERPAY, blame=3, split="held_out"), []),
-        # Another wording, or a right call made early, may be harmless.
+        # Another wording, a right call made early, or an extra look-up may be harmless.
         (failed(ASK, say("Sure?"), user("Yes."), *OVERPAY), []),
         (failed(ASK, *PAY, *OVERPAY), []),
+        (failed(ASK, *call("get_order", {"item": "mug"}), *OVERPAY), []),
         # The user, a tool or the system text differed first.
         (failed(user("Kettle. Refund."), *OVERPAY), []),
         (failed(ASK, *call("get_order", {"item": "kettle"}, "unpaid"), *OVERPAY), []),
