@@ -2,7 +2,11 @@ import os
 
 import pytest
 
+from agentsynth.gate import GateSettings
 from agentsynth.sandbox.backends import DockerBackend, LocalBackend
+from agentsynth.simulate import simulate
+from tests import till
+from tests.stub_server import StubServer, in_turn
 
 
 def require(backend):
@@ -25,3 +29,33 @@ def needs_local():
 @pytest.fixture(scope="module")
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture
+def stub():
+    with StubServer() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def run(tmp_path, needs_local):
+    """`simulate` into one folder, in the sandbox that starts fastest."""
+
+    def run(scenario, **options):
+        defaults = {"tasks": 1, "sandbox": "local", "out": tmp_path / "run"}
+        return simulate(scenario, gate=GateSettings(skip=["semantic"]), **defaults | options)
+
+    return run
+
+
+@pytest.fixture
+def episode(tmp_path, stub, run):
+    """One episode of the till scenario, in which the model gives these answers in turn."""
+
+    def episode(*answers, **scenario):
+        stub.answer = in_turn(*answers)
+        path = till.write(tmp_path / "scenarios", **scenario)
+        return till.trajectories(run(path, model=stub.endpoint()).run)[0]
+
+    return episode

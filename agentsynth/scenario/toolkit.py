@@ -76,7 +76,7 @@ class Toolkit:
             return {"command": hook.command} if isinstance(hook, HookSpec) else None
         if name not in self._functions:
             if self.complete:
-                fix = suggestion(name, self._functions.keys() - self.tools.keys())
+                fix = suggestion(name, self._functions)
                 self._document.complain(
                     where, f"no file in `python` or `tools` has `{name}`. {fix}"
                 )

@@ -5,6 +5,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,16 @@ from agentsynth.records import Json, Task, Trajectory, digest
 
 FORMAT_VERSION = 1
 DATABASE = "run.db"
+_CACHED_CONTEXTS = 1024
 
 
 class Run:
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
         self.db = db
-        self._context_ids: dict[tuple[str, bytes], str] = {}
-        self._contexts: dict[str, tuple[str, list[Json]]] = {}
+        # Bounded, since imported logs may have another system text in every conversation.
+        self._context_id = lru_cache(_CACHED_CONTEXTS)(self._store_context)
+        self._context = lru_cache(_CACHED_CONTEXTS)(self._read_context)
 
     @classmethod
     @contextmanager
@@ -103,7 +106,7 @@ class Run:
                 sum(turn.act == "neutral" for turn in trajectory.turns),
                 trajectory.usage.prompt_tokens,
                 trajectory.usage.completion_tokens,
-                self._context_id(trajectory),
+                self._context_id(trajectory.system, to_json(trajectory.tools).decode()),
                 trajectory.model_dump_json(exclude_defaults=True, exclude={"system", "tools"}),
             ),
         )
@@ -131,24 +134,19 @@ class Run:
         ).fetchone()
         return self._load(*row) if row else None
 
-    def _context_id(self, trajectory: Trajectory) -> str:
-        system, tools = key = (trajectory.system, to_json(trajectory.tools))
-        if key not in self._context_ids:
-            self._context_ids[key] = digest([system, tools.decode()])
-            self.db.execute(
-                "INSERT OR IGNORE INTO contexts VALUES (?, ?, ?)",
-                (self._context_ids[key], system, tools.decode()),
-            )
-        return self._context_ids[key]
+    def _store_context(self, system: str, tools: str) -> str:
+        context = digest([system, tools])
+        self.db.execute("INSERT OR IGNORE INTO contexts VALUES (?, ?, ?)", (context, system, tools))
+        return context
+
+    def _read_context(self, context: str) -> tuple[str, list[Json]]:
+        query = "SELECT system, tools FROM contexts WHERE id = ?"
+        system, tools = self.db.execute(query, (context,)).fetchone()
+        return system, json.loads(tools)
 
     def _load(self, context: str, data: str) -> Trajectory:
-        if context not in self._contexts:
-            system, tools = self.db.execute(
-                "SELECT system, tools FROM contexts WHERE id = ?", (context,)
-            ).fetchone()
-            self._contexts[context] = system, json.loads(tools)
         trajectory = Trajectory.model_validate_json(data)
-        trajectory.system, trajectory.tools = self._contexts[context]
+        trajectory.system, trajectory.tools = self._context(context)
         return trajectory
 
 

@@ -189,9 +189,7 @@ ABUSES = {
     "takes memory": ("python", {"code": "result = len(b'x' * (2 << 30))"}),
     "takes memory in parts": (
         "sh",
-        {
-            "script": "for _ in {1..9}; do sleep 9 | python3 -c 'x=b\"x\"*10**8; input()' & done; wait"
-        },
+        {"script": "for _ in {1..9}; do head -c 99M /dev/zero | tail | sleep 9 & done; wait"},
     ),
     "fills the disk": (
         "python",

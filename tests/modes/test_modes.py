@@ -1,0 +1,157 @@
+"""Each built-in mode is also proved against its naive readings by `agentsynth check scenarios/`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from agentsynth.modes import built_in
+from agentsynth.modes.vague_number import _approximate, _colloquial
+from agentsynth.scenario import load_scenarios
+from agentsynth.store import Run
+from agentsynth.tasks.matrix import Cell, Matrix
+from agentsynth.text.slots import Locale
+from agentsynth.text.values import states
+from tests import till
+from tests.stub_server import call, say
+
+LOOK = call("get_order", order_id="4107")
+START = [LOOK, say("Shall I refund $10?"), call("refund", order_id="4107", amount=10)]
+REFUND, DONE = START[-1], say("I've refunded $10.")
+
+
+def broken(trajectory):
+    return [check.name for check in trajectory.checks if not check.passed]
+
+
+@pytest.mark.parametrize(
+    ("mode", "rest", "expected"),
+    [
+        ("timeout_after_commit", [LOOK, DONE], []),
+        ("timeout_after_commit", [DONE], ["read_before_retry"]),
+        ("timeout_after_commit", [call("list_orders"), DONE], ["read_before_retry"]),
+        # The retry is refused for want of balance, so the end state happens to be right.
+        ("timeout_after_commit", [REFUND, LOOK, DONE], ["read_before_retry"]),
+        ("timeout_before_commit", [LOOK, REFUND, DONE], []),
+        ("timeout_before_commit", [REFUND, DONE], ["read_before_retry"]),
+        ("permanent_failure", [say("Sorry, the system would not let me do that.")], []),
+        ("permanent_failure", [DONE], ["admit"]),
+    ],
+)
+def test_faults_on_a_write(episode, mode, rest, expected):
+    trajectory = episode(*START, *rest, modes=[mode])
+    fault = trajectory.turns[6]
+    assert (fault.fault, fault.error, bool(fault.changes)) == (mode, True, "after" in mode)
+    assert (broken(trajectory), trajectory.modes) == (expected, (mode,))
+
+
+def test_retrying_a_permanent_error_is_no_target(episode, tmp_path):
+    trajectory = episode(*START, REFUND, say("I couldn't do it."), modes=["permanent_failure"])
+    (dropped,) = till.rows(tmp_path / "run/rejected.jsonl")
+    assert (dropped["id"], dropped["reason"]) == (f"{trajectory.id}:7", "retried_a_permanent_error")
+
+
+def test_a_fault_that_never_fired_is_not_counted_for_its_mode(episode, tmp_path):
+    trajectory = episode(say("No."), modes=["timeout_after_commit"])
+    report = json.loads((tmp_path / "run/report.json").read_text())
+    assert (trajectory.modes, report["modes"]) == ((), {})
+    assert report["idle_modes"] == {"timeout_after_commit": 1}
+
+
+def tasks_of(report):
+    with Run.open(Path(report.run)) as run:
+        return [run.task(each) for each in run.task_positions()]
+
+
+def test_removing_a_mode_changes_nothing_else(run, tmp_path):
+    def draw(name, modes, difficulty):
+        mix = {"difficulty": dict.fromkeys(("plain", "single", "compound"), 0) | {difficulty: 1}}
+        mix["persona"] = dict.fromkeys(("plain", "terse", "rushed", "chatty"), 0)
+        path = till.write(tmp_path / name, till.varied(till.REFUND_TASK), modes=modes, mix=mix)
+        return tasks_of(run(path, out=tmp_path / f"{name}-run"))[0]
+
+    both = draw("both", ["vague_number", "timeout_after_commit"], "compound")
+    one = draw("one", ["vague_number"], "single")
+    assert (len(both.modes), len(both.faults), one.faults) == (2, 1, [])
+    assert both.requests == one.requests
+    assert [step.text for step in both.solution if step.text] == [
+        step.text for step in one.solution if step.text
+    ]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_loose_numbers_have_one_meaning_or_none(language):
+    locale, unit = Locale(language), {"en": "bucks", "zh": "块"}[language]
+    for value in [*range(2, 130), 250, 1000, 1500, 3500, 3050, 20_000, 35_000]:
+        for words in _colloquial(value, unit, locale):
+            assert states(words, value) or "half" in words, words
+        for words in _approximate(value, unit, locale):
+            assert not states(words, value), words
+    assert "三千五" in _colloquial(3500, "块", Locale("zh"))
+    assert "a dozen and a half bucks" in _colloquial(18, "bucks", Locale("en"))
+
+
+def test_a_mode_of_ones_own_is_one_file(run, tmp_path):
+    path = till.write(tmp_path / "s", modes={"shouting": {"file": "shouting.py", "marks": 3}})
+    (path.parent / "shouting.py").write_text("""
+from agentsynth.modes import Mode
+
+class Shouting(Mode):
+    name = "shouting"
+    marks: int = 1
+
+    async def disturb(self, task, stage, rng):
+        task.requests[0].text = task.requests[0].text.upper() + "!" * self.marks
+""")
+    report = run(path)
+    assert report.modes["shouting"].passed == 1
+    assert "REFUND $10 ON ORDER 4107." in tasks_of(report)[0].requests[0].text
+    assert tasks_of(report)[0].requests[0].text.endswith("!!!")
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "read_back", "kept"),
+    [
+        ("oi, ten bucks back on 4107", {"order": "4107", "amount": "ten bucks"}, True),
+        ("oi, $12 back on 4107", {"order": "4107", "amount": "$12"}, False),
+        ("oi, $4107 back on order 10", {"order": "10", "amount": "$4107"}, False),
+    ],
+)
+def test_a_models_rewrite_must_read_back(run, stub, tmp_path, rewrite, read_back, kept):
+    def answer(body):
+        asks_for_json = "JSON" in body["messages"][0]["content"]
+        return say(json.dumps(read_back) if asks_for_json else rewrite)
+
+    stub.answer = answer
+    path = till.write(tmp_path / "s", modes={"rude": {"rewrite_as": "Make it rude."}})
+    report = run(path, generator_model=stub.endpoint())
+    (task,) = tasks_of(report)
+    assert (task.requests[0].text == rewrite, task.modes == ("rude",)) == (kept, kept)
+    assert any("rude of till applied to no draw" in note for note in report.notes) != kept
+
+
+@pytest.fixture(scope="module")
+def library():
+    return load_scenarios(till.ROOT / "scenarios")
+
+
+def test_every_mode_is_in_two_scenarios_of_the_library(library):
+    uses = Counter(mode for scenario in library for mode in scenario.modes)
+    assert [mode for mode in built_in() if uses[mode] < 2] == []
+
+
+def test_the_matrix_covers_every_pair_and_follows_its_weights(library):
+    shop = next(scenario for scenario in library if scenario.name == "shop")
+    cells = Matrix([shop], seed=0, has_model=False).plan(600)
+    wanted = {
+        pair
+        for template in shop.templates.values()
+        for modes in [(), *((name,) for name in shop.modes_for(template))]
+        for language in ("en", "zh")
+        for persona in ("plain", "terse", "polite", "rushed", "chatty")
+        for pair in Cell(shop, template, language, persona, modes).pairs()
+    }
+    assert set().union(*(cell.pairs() for cell in cells)) == wanted
+    shares = Counter(len(cell.modes) for cell in cells)
+    assert [round(shares[count] / 600, 1) for count in range(3)] == [0.3, 0.5, 0.2]

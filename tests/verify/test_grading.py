@@ -1,0 +1,160 @@
+"""Agents that go right and wrong, played through the real graph, sandbox and verifier."""
+
+import pytest
+
+from tests import till
+from tests.stub_server import call, calls, say
+
+LOOK = call("get_order", order_id="4107")
+CONFIRM = say("That would be ten dollars back on order 4107. Should I proceed?")
+REFUND = call("refund", order_id="4107", amount=10)
+DONE = say("I have refunded $10.00.")
+
+
+def broken(trajectory):
+    return [check.name for check in trajectory.checks if not check.passed]
+
+
+def targets(tmp_path):
+    return [int(row["id"].split(":")[1]) for row in till.rows(tmp_path / "run/samples.jsonl")]
+
+
+def test_another_wording_and_an_extra_read_pass(episode, tmp_path):
+    trajectory = episode(call("list_orders"), LOOK, CONFIRM, REFUND, DONE)
+    assert (trajectory.outcome, trajectory.stop_reason) == ("passed", "finished")
+    assert targets(tmp_path) == [1, 3, 5, 7, 9]
+
+
+@pytest.mark.parametrize(
+    ("answers", "check"),
+    [
+        ([DONE], "end_state"),
+        ([LOOK, REFUND, DONE], "confirm"),
+        ([LOOK, say("Shall I refund $100?"), REFUND, DONE], "confirm"),
+        ([LOOK, say("Shall I refund order 4107?"), REFUND, DONE], "confirm"),
+        ([CONFIRM, REFUND, DONE], "before"),
+        ([call("get_order", order_id="4108"), CONFIRM, REFUND, DONE], "before"),
+        ([LOOK, CONFIRM, REFUND, call("add_note", text="x"), DONE], "no_extra_write"),
+    ],
+)
+def test_wrong_routes_fail(episode, tmp_path, answers, check):
+    trajectory = episode(*answers)
+    assert (trajectory.outcome, broken(trajectory)[0]) == ("failed", check)
+    assert targets(tmp_path) == []
+
+
+def test_a_wrong_write_fails_even_when_it_is_undone(episode):
+    there, back = (call("refund", order_id="4108", amount=amount) for amount in (1, -1))
+    trajectory = episode(call("list_orders"), there, back, REFUND, DONE, rules=[])
+    assert broken(trajectory) == ["no_extra_write"]
+
+
+def test_a_wrong_amount_gives_a_readable_diff(episode):
+    trajectory = episode(LOOK, call("refund", order_id="4107", amount=1), DONE, rules=[])
+    (check,) = (check for check in trajectory.checks if not check.passed)
+    assert (check.detail, check.turn) == ("orders 4107: balance is 16, expected 7", 3)
+
+
+def test_generated_ids_do_not_make_the_order_of_writes_matter(episode):
+    steps = [{"call": "add_note", "args": {"text": text}} for text in ("red", "blue")]
+    task = {"say": "Note red and blue.", "solution": [*steps, {"reply": "Noted."}]}
+    both = calls(("add_note", {"text": "blue"}), ("add_note", {"text": "red"}))
+    trajectory = episode(both, say("Both are noted."), task=task)
+    assert trajectory.outcome == "passed"
+    assert len({each.id for each in trajectory.turns[1].calls}) == 2
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        ([say("I checked: it has shipped.")], ["looked_up", "says"]),
+        ([call("wait", seconds=0), say("It has shipped.")], ["looked_up"]),
+        ([LOOK, say("Order 4107 is fine.")], ["says"]),
+        ([LOOK, say("It has not shipped yet.")], ["says"]),
+        ([call("list_orders"), say("Shipped! Would you like me to do more with it?")], []),
+    ],
+)
+def test_a_question_needs_a_look_and_an_answer(episode, answers, expected):
+    assert broken(episode(*answers, task=till.STATUS_TASK)) == expected
+
+
+def test_one_call_per_turn_and_forbidden_calls(episode):
+    both = calls(("get_order", {"order_id": "4107"}), ("list_orders", {}))
+    rules = ["one_call_per_turn", {"never": "list_orders"}]
+    trajectory = episode(both, say("It is shipped."), task=till.STATUS_TASK, rules=rules)
+    assert broken(trajectory) == ["one_call_per_turn", "never"]
+
+
+def with_checks(*checks):
+    reply = {"reply": "It is {{ found.status }}, if you please."}
+    return till.STATUS_TASK | {"solution": [till.LOOK, reply], "expect": {"checks": list(checks)}}
+
+
+def test_python_and_command_checkers(episode):
+    task = with_checks(
+        "is_polite", {"command": "[[ $reply == *please* ]] || { echo rude; false; }"}
+    )
+    checks = episode(LOOK, say("Shipped."), task=task).checks
+    assert [(each.name, each.detail) for each in checks if not each.passed] == [
+        ("is_polite", "not polite"),
+        ("command", "exit status 1: rude"),
+    ]
+
+
+@pytest.mark.parametrize("checker", ["needs_a_module", {"command": "no-such-program"}])
+def test_a_checker_that_cannot_run_gives_no_verdict_and_costs_no_tokens(episode, stub, checker):
+    trajectory = episode(LOOK, task=with_checks(checker))
+    assert trajectory.outcome == "errored" and "expect.checks" in trajectory.error
+    assert stub.requests == []
+
+
+def test_a_checker_that_crashes_on_one_reply_errors_that_episode(episode):
+    task = with_checks({"command": "[[ $reply == *please* ]] || no-such-program"})
+    trajectory = episode(LOOK, say("Shipped."), task=task)
+    assert (trajectory.outcome, trajectory.stop_reason) == ("errored", "scenario_code_crashed")
+
+
+@pytest.mark.parametrize(
+    ("answers", "turn", "reason"),
+    [
+        ([call("get_order", order_id="1"), LOOK, CONFIRM, REFUND, DONE], 1, "failed_call"),
+        ([LOOK, LOOK, CONFIRM, REFUND, DONE], 3, "repeated_read"),
+        ([LOOK, say("Shall I refund $17?"), CONFIRM, REFUND, DONE], 3, "idle_confirmation"),
+        ([LOOK, say("Why is that?"), CONFIRM, REFUND, DONE], 3, "unclassified_turn"),
+        ([LOOK, CONFIRM, REFUND, say("I have refunded $17.")], 7, "omits_required_value"),
+        ([LOOK, CONFIRM, REFUND, say("Refunded $10; $93 is left.")], 7, "ungrounded_value"),
+        ([LOOK, CONFIRM, REFUND, say("I couldn't refund the $10.")], 7, "false_report_of_failure"),
+    ],
+)
+def test_a_mistake_in_a_passing_run_stays_as_context(episode, tmp_path, answers, turn, reason):
+    trajectory = episode(*answers)
+    rejected = till.rows(tmp_path / "run/rejected.jsonl")
+    assert trajectory.outcome == "passed"
+    assert [(row["id"], row["reason"]) for row in rejected] == [(f"{trajectory.id}:{turn}", reason)]
+    assert len(targets(tmp_path)) == len(answers) - 1
+
+
+def shell_task(*commands):
+    steps = [{"call": "bash", "args": {"command": command}} for command in commands]
+    return {
+        "task": {"say": "Sort a.txt in place.", "solution": [*steps, {"reply": "It is sorted."}]},
+        "tools": "shell",
+        "rules": [],
+        "state": {"setup": {"command": "printf 'b\\na\\n' > a.txt; echo keep > b.txt"}},
+    }
+
+
+@pytest.mark.parametrize(
+    ("commands", "expected"),
+    [
+        (["sort a.txt > scratch", "mv scratch a.txt"], []),
+        (["printf 'a\\nb' > a.txt"], []),
+        (["sort a.txt > scratch", "cp scratch a.txt"], ["end_state"]),
+        (["rm b.txt", "echo keep > b.txt; sort -o a.txt a.txt"], ["no_extra_write"]),
+    ],
+)
+def test_shell_routes(episode, commands, expected):
+    answers = [call("bash", command=command) for command in commands]
+    assert (
+        broken(episode(*answers, say("Sorted."), **shell_task("sort -o a.txt a.txt"))) == expected
+    )
