@@ -35,7 +35,7 @@ _DIGIT = re.compile(r"\d")
 class Decision(NamedTuple):
     id: str
     guard: int
-    exact: int  # the guard and every word
+    exact: int  # a hash of the whole sample
     target: str
     prompt: str  # the user's latest message
     earlier: str  # the user's messages before that
@@ -54,6 +54,8 @@ class Decisions:
         trajectory = candidates.trajectory
         start = f"{self._contexts.get(trajectory)} {sorted(trajectory.modes)}".encode()
         guard, exact = (hashlib.blake2b(start, digest_size=8) for _ in range(2))
+        if trajectory.template:  # other slots make another task, however alike the wording
+            guard.update(trajectory.family.encode())
         prompt = earlier = ""
         for index, turn in enumerate(trajectory.turns[: candidates.turns[-1] + 1]):
             calls = digest([(c.name, c.arguments) for c in turn.calls]) if turn.calls else ""

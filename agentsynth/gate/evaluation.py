@@ -91,15 +91,18 @@ def _table(text: str, suffix: str) -> Iterator[tuple[str, object]]:
     """Rows by the names of their columns where a header has a known one, else by number."""
     delimiter = max("\t,;|" if suffix == ".tsv" else ",;\t|", key=lambda d: _evenness(text, d))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter)
-    header: list[str] = []
-    for number, cells in enumerate(reader):
-        cells = [cell.strip() for cell in cells]
-        is_label = all(len(words(cell)) <= 3 for cell in cells)
-        if number < 10 and is_label and any(_QUESTION.search(cell) for cell in cells):
-            header = cells
-        else:
+    rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    header_line, header = next((row for row in rows[:10] if _is_header(row[1])), (0, []))
+    for line, cells in rows:
+        # Titles stand above a header. A whole sentence there may still be an item.
+        if line > header_line or any(len(words(cell)) >= LONG_TEXT for cell in cells):
             names = header + [str(column) for column in range(len(header), len(cells))]
-            yield f":{reader.line_num}", dict(zip(names, cells, strict=False))
+            yield f":{line}", dict(zip(names, cells, strict=False))
+
+
+def _is_header(cells: list[str]) -> bool:
+    labels = all(len(words(cell)) <= 3 for cell in cells)
+    return labels and any(_QUESTION.search(cell) for cell in cells)
 
 
 def _evenness(text: str, delimiter: str) -> float:
@@ -120,8 +123,10 @@ def _records(place: str, value: object) -> Iterator[tuple[str, object]]:
         yield place, value
         return
     for key, rows in value.items():
-        for index, row in enumerate(rows if isinstance(rows, list) else [rows]):
-            yield f"{place}.{key}[{index}]", row
+        if isinstance(rows, list):
+            yield from ((f"{place}.{key}[{index}]", row) for index, row in enumerate(rows))
+        elif " " in str(rows) or not str(rows).isascii():  # as opposed to a version or a name
+            yield f"{place}.{key}", rows
 
 
 def _wraps_records(document: Json) -> bool:

@@ -43,7 +43,7 @@ def gate_logs(
         data_files(path)  # a wrong path should not leave an empty run behind
     out = out or (runs[0] if runs else Path("runs", logs[0].resolve().name.partition(".")[0]))
     source = runs[0] if runs else out
-    gate = Gate(_with_last_against(settings or GateSettings(), source, progress), plugins)
+    gate = Gate(with_last_against(settings or GateSettings(), source, progress), plugins)
     if source.resolve() != out.resolve():
         _copy(source, out)
     with Run.open(out, create=True) as run:
@@ -55,7 +55,7 @@ def gate_logs(
     return out
 
 
-def _with_last_against(settings: GateSettings, folder: Path, progress: Progress) -> GateSettings:
+def with_last_against(settings: GateSettings, folder: Path, progress: Progress) -> GateSettings:
     """Forgetting --against the second time must not let an evaluation set back in."""
     if settings.against or "against" in settings.model_fields_set:
         return settings
@@ -67,6 +67,9 @@ def _with_last_against(settings: GateSettings, folder: Path, progress: Progress)
     if against and "decontaminate" not in settings.skip:
         progress.note(f"Decontaminating against {', '.join(against)}, as last time.")
     return settings.model_copy(update={"against": [Path(path) for path in against]})
+
+
+_with_last_against = with_last_against  # the name that simulate still imports
 
 
 def _copy(source: Path, out: Path) -> None:

@@ -19,7 +19,7 @@ class Action:
 ACTIONS = (
     Action(
         "transfer",
-        "transferred|escalated|handed (?:over|off)",
+        "transferred|escalated|handed (?:\\w+ )?(?:over|off)",
         "transfer(?:ring)?|escalat(?:e|ing)",
         "转接|转交|转给|转人工|转账|转入",
     ),
@@ -45,14 +45,15 @@ ACTIONS = (
     ),
     Action(
         "create",
-        "created|added|saved|committed|pushed|registered|installed",
+        "created|added|saved|written|tagged|set up|committed|pushed|registered|installed",
         "commit|install",
-        "创建|新建|添加|保存|写入|注册|安装",
+        "创建|新建|建好|添加|保存|写入|写好|注册|安装",
     ),
     Action(
         "change",
         "updated|changed|modified|upgraded|downgraded|renamed|moved|replaced|exchanged|reset"
-        "|reverted|restored|merged|enabled|disabled|activated|deactivated|suspended|charged",
+        "|reverted|restored|brought back|merged|enabled|disabled|activated|deactivated|suspended"
+        "|charged",
         "updat(?:e|ing)|modify(?:ing)?|upgrad(?:e|ing)|downgrad(?:e|ing)|renam(?:e|ing)",
         "更新|修改|更改|变更|改为|改成|改好|改名|重命名|升级|移动|移到|替换|更换|重置|恢复|合并|扣款",
     ),
@@ -88,13 +89,15 @@ _CARRIED_OUT = re.compile(
     rf"|(?:\bha(?:s|ve)|'s|'ve) {_ADVERBS}been {_ADVERBS}(?:{_DONE})\b"
     rf"|\b(?:(?:is|are) now|successfully) (?:{_DONE})\b|\b(?:{_DONE}) successfully"
     r"|\b(?:is|are|was|were) (?:refunded|cancell?ed|deleted|renamed)(?: in full)?\W*$"
+    r"|\b(?:is|are) (?:refunded|cancell?ed|deleted)(?:,| and\b)"
+    r"|\b(?:return|exchange) is set up"
     rf"|^\W*(?:(?:done|ok|okay|sure)\W+)?(?:{_DONE})(?: (?:the|your|it|order)\b| \W?\d|\W*$)"
     r"|^\W*(?:(?:all|it's|it is|that's|that is) )?done\s*(?:[.!,:;—-]|$)"
     rf"|\b(?:{_DOING}|booking|payment|change|exchange)\b[^,;]{{0,40}}"
     r" (?:(?:is|was) (?:now |being )?(?:complete|confirmed|done|successful|processed|issued)"
     r"|(?:went|gone) through)\b"
     rf"|(?:已经?|成功){_MANNER}(?:[将把][^，。；]{{1,40}}?)?(?:{_CHINESE})"
-    rf"|(?:{_CHINESE})(?:成功|好了|完毕)|搞定了|办好了|改好了"
+    rf"|(?:{_CHINESE})(?:成功|好了|完毕)|搞定了|[办改建写换]好了"
 )
 _PROMISED = re.compile(
     rf"(?:\b(?:i|we)(?:'ll| will|'m going to| am going to|'m| am)|\blet me) {_ADVERBS}"

@@ -11,6 +11,8 @@ from agentsynth.text.claims import claims, claims_success
         "Your flight on May 17 has been successfully cancelled.",
         "Refunded $10.",
         "Done.",
+        "Order 1042 is cancelled, and $20 is going back to your card.",
+        "notes.txt 写好了。",
         "The refund went through.",
         "Your booking is confirmed!",
         "No problem, I cancelled it. Anything else?",

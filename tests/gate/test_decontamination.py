@@ -98,7 +98,7 @@ FILES = {
     "no_header.tsv": f"{EIGHT}\t1\n{COMMA}\t2\n",
     "strings.json": json.dumps([EIGHT, COMMA]),
     "splits.json": json.dumps({"dev": [[EIGHT, "geo"]], "test": [[COMMA, "way"]]}),
-    "wrapped.json": json.dumps({"about": "my own set", "data": [{"q": EIGHT}, {"q": COMMA}]}),
+    "wrapped.json": json.dumps({"about": "v2", "data": [{"q": EIGHT}, {"q": COMMA}]}),
     "chat.jsonl": "\n".join(
         json.dumps(
             {
@@ -118,8 +118,7 @@ FILES = {
 def test_files_as_people_save_them(tmp_path, name):
     (tmp_path / name).write_bytes(FILES[name].encode())
     for path in tmp_path / name, tmp_path:
-        texts = [item.text for item in read_items(path)]
-        assert [text for text in texts if "my " not in text.lower()] == [EIGHT, COMMA]
+        assert [item.text for item in read_items(path)] == [EIGHT, COMMA]
 
 
 def test_parquet_and_gzip(tmp_path):

@@ -78,6 +78,7 @@ DISTINCT = {
     "the subject": [
         chat(s, f"tell me about {s}s", f"Well, {s}s are popular pets") for s in ("cat", "dog")
     ],
+    "a drawn slot": [chat(s, f"{QUESTION} in {s}", template="wait") for s in ("red", "blue")],
     "a failure mode": [chat("a", QUESTION), chat("b", QUESTION, modes=("outage",))],
     "the system text": [
         chat("a", QUESTION, system=POLICY),
