@@ -4,16 +4,20 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 
 from pydantic import Field, computed_field
 
-from agentsynth.records import Record, Usage
+from agentsynth.records import Record, Trajectory, Usage
 from agentsynth.store import Run
-from agentsynth.store.gatings import latest_gating, outcomes_by_task
+from agentsynth.store.gatings import latest_gating
 from agentsynth.store.imports import import_drops
+from agentsynth.text.words import words
 
 PLAIN = "plain"
+FIRST_BATCH = "first_batch"
 _LONGEST_K = 16
+_FEWEST_TASKS, _TASKS_COMPARED, _ALIKE = 3, 100, 0.9
 
 
 class Tally(Record):
@@ -54,7 +58,11 @@ class Report(Record):
     sandbox: str | None  # "none" where tools ran unisolated; None for imported logs
     episodes: Tally
     samples: Samples
+    sampled_for: dict[str, Tally]
+    # These, and the tallies by scenario and mode, count each task's first batch alone.
     pass_hat_k: dict[str, float]
+    pass_at_k: dict[str, float]
+    never_passed: float | None  # the share of tasks that none of the model's own rollouts passed
     scenarios: dict[str, Tally]
     modes: dict[str, Tally]
     idle_modes: dict[str, int]  # episodes in which a planned mode never took effect
@@ -64,6 +72,7 @@ class Report(Record):
     unclassified_turns: int
     unreadable_records: int
     tokens: Usage
+    tokens_per_kept_sample: float | None
     void: str | None
     notes: list[str]
 
@@ -74,12 +83,15 @@ def build_report(run: Run) -> Report:
     modes: dict[str, Tally] = defaultdict(Tally)
     coverage: dict[str, Counter[str]] = defaultdict(Counter)
     idle: Counter[str] = Counter()
-    for scenario, template, language, persona, active, inactive, outcome, count in run.db.execute(
-        "SELECT scenario, template, language, persona, modes, idle_modes, outcome, count(*)"
-        " FROM trajectories WHERE NOT superseded GROUP BY 1, 2, 3, 4, 5, 6, 7"
-    ):
+    purposes: dict[str, Tally] = defaultdict(Tally)
+    groups = run.db.execute(
+        "SELECT scenario, template, language, persona, modes, idle_modes, sampled_for, outcome,"
+        " count(*) FROM trajectories WHERE NOT superseded GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
+    )
+    for scenario, template, language, persona, active, inactive, why, outcome, count in groups:
         episodes.add(outcome, count)
-        if not scenario:
+        purposes[why].add(outcome, count)
+        if not scenario or why != FIRST_BATCH:
             continue
         active, inactive = json.loads(active), json.loads(inactive)
         scenarios[scenario].add(outcome, count)
@@ -94,18 +106,24 @@ def build_report(run: Run) -> Report:
     ).fetchone()
     gating = latest_gating(run)
     notes = list(run.setting("notes") or [])
+    notes += _temperature_note(run)
     samples = Samples(not_run={"gate": "the run was stopped before it"})
     if gating:
         samples = Samples(**{name: getattr(gating, name) for name in Samples.model_fields})
         notes += gating.notes
         notes += ["Episodes were added after the samples were gated."] * gating.stale
+    first_batches = _first_batches(run)
+    spent = prompt_tokens + completion_tokens
     return Report(
         run=str(run.folder),
         model=run.setting("model"),
         sandbox=run.setting("sandbox"),
         episodes=episodes,
         samples=samples,
-        pass_hat_k=pass_hat_k((passed, graded) for _, passed, graded in outcomes_by_task(run)),
+        sampled_for=purposes,
+        pass_hat_k=pass_hat_k(first_batches),
+        pass_at_k=pass_at_k(first_batches),
+        never_passed=_never_passed(run),
         scenarios=scenarios,
         modes=dict(sorted(modes.items(), key=lambda item: (item[0] != PLAIN, item[0]))),
         idle_modes=idle,
@@ -115,6 +133,7 @@ def build_report(run: Run) -> Report:
         unclassified_turns=unclassified,
         unreadable_records=sum(1 for _ in import_drops(run)),
         tokens=Usage(prompt_tokens=prompt_tokens, completion_tokens=completion_tokens),
+        tokens_per_kept_sample=spent / samples.kept if spent and samples.kept else None,
         void=gating.void if gating else None,
         notes=notes,
     )
@@ -137,6 +156,55 @@ def pass_hat_k(tasks: Iterable[tuple[int, int]]) -> dict[str, float]:
         total = sum(n * math.comb(p, k) / math.comb(g, k) for (p, g), n in enough.items())
         chances[str(k)] = total / sum(enough.values())
     return chances
+
+
+def pass_at_k(tasks: Iterable[tuple[int, int]]) -> dict[str, float]:
+    """The chance that at least one of k rollouts passes."""
+    all_fail = pass_hat_k((graded - passed, graded) for passed, graded in tasks)
+    return {k: 1 - chance for k, chance in all_fail.items()}
+
+
+_GRADED = "FROM trajectories WHERE NOT superseded AND outcome IN ('passed', 'failed')"
+
+
+def _first_batches(run: Run) -> list[tuple[int, int]]:
+    query = f"SELECT sum(outcome = 'passed'), count(*) {_GRADED} AND sampled_for = ? GROUP BY task"
+    return run.db.execute(query, (FIRST_BATCH,)).fetchall()
+
+
+def _never_passed(run: Run) -> float | None:
+    share: float | None = run.db.execute(
+        f"SELECT avg(never) FROM (SELECT sum(outcome = 'passed') = 0 AS never {_GRADED}"
+        " AND sampled_for IN (?, 'quota') GROUP BY task)",
+        (FIRST_BATCH,),
+    ).fetchone()[0]
+    return share
+
+
+def _temperature_note(run: Run) -> list[str]:
+    """Judged on the first tasks that have several rollouts, by their calls and their words."""
+    if run.setting("model") in (None, "reference"):
+        return []
+    tasks = run.db.execute(
+        f"SELECT json_group_array(id) {_GRADED} AND sampled_for = ? GROUP BY task"
+        " HAVING count(*) > 1 ORDER BY min(position) LIMIT ?",
+        (FIRST_BATCH, _TASKS_COMPARED),
+    ).fetchall()
+    alike = 0
+    for (ids,) in tasks:
+        first, *others = (_wording(each) for each in map(run.trajectory, json.loads(ids)) if each)
+        alike += all(len(first & other) >= _ALIKE * len(first | other) for other in others)
+    if len(tasks) < _FEWEST_TASKS or alike < _ALIKE * len(tasks):
+        return []
+    return [
+        f"The rollouts were near-identical in {alike} of {len(tasks)} tasks. Raise --temperature."
+    ]
+
+
+def _wording(trajectory: Trajectory) -> set[tuple[str, str]]:
+    turns = [turn for turn in trajectory.turns if turn.role == "assistant"]
+    text = " ".join(f"{t.content} {[(c.name, c.arguments) for c in t.calls]}" for t in turns)
+    return set(pairwise(words(text)))
 
 
 def _failures(run: Run) -> list[Cause]:

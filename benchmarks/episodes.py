@@ -8,6 +8,7 @@ peers only start a container, run the five shell commands and remove it, eight a
 
 import argparse
 import json
+import logging
 import os
 import socket
 import subprocess
@@ -93,6 +94,7 @@ def main():
     parser.add_argument("--peer-episodes", type=int, default=120)
     arguments = parser.parse_args()
     os.environ |= {"MSWEA_SILENT_STARTUP": "1"}
+    logging.disable(logging.INFO)  # mini-swe-agent logs each container
 
     image = peer_image()
     peers = {"Docker SDK": sdk_episode, "mini-swe-agent": mini_swe_agent_episode}

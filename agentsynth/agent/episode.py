@@ -8,10 +8,17 @@ from agentsynth.agent.model_user import UserOffScript
 from agentsynth.agent.policies import Policy
 from agentsynth.agent.tools import Tools
 from agentsynth.models import Client, ModelDown, ModelRefused
-from agentsynth.records import Check, Task, Trajectory
+from agentsynth.records import Check, Task, Trajectory, Turn
 from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, SandboxLost, Session
 from agentsynth.scenario import Scenario
-from agentsynth.verify import grade, mark_flaws, run_checkers
+from agentsynth.verify import Evidence, grade, mark_flaws, run_checkers
+
+Branch = tuple[Trajectory, int]  # a recorded trajectory, and one of its assistant turns
+
+
+class ReplayDiverged(Exception):
+    """The recorded calls no longer rebuild the state, so no branch can start from it."""
+
 
 BROKEN_SOLUTION = "broken_solution"
 _NOT_THE_AGENTS_FAULT: dict[type[Exception], str] = {
@@ -20,6 +27,7 @@ _NOT_THE_AGENTS_FAULT: dict[type[Exception], str] = {
     ModelDown: "model_down",
     ModelRefused: "model_refused",
     UserOffScript: "user_off_script",
+    ReplayDiverged: "replay_diverged",
 }
 
 
@@ -30,10 +38,11 @@ class Cast:
 
 
 async def play(
-    scenario: Scenario, task: Task, pool: Pool, cast: Cast, rollout: int = 0
+    scenario: Scenario, task: Task, pool: Pool, cast: Cast, branch: Branch | None = None
 ) -> Trajectory:
+    """With `branch`, the turns before that one are replayed, and the policy goes on from there."""
     trajectory = Trajectory(
-        id=f"{task.id}-{rollout}",
+        id=task.id,
         task=task.id,
         family=task.family,
         outcome="errored",
@@ -46,8 +55,10 @@ async def play(
         language=task.language,
         persona=task.persona,
         split=task.split,
-        rollout=rollout,
     )
+    if branch:
+        trajectory.parent, trajectory.branch_turn = branch[0].id, branch[1]
+        trajectory.turns = [_as_context(turn) for turn in branch[0].turns[: branch[1]]]
     if task.broken:
         trajectory.stop_reason, trajectory.error = BROKEN_SOLUTION, task.broken
         return trajectory
@@ -63,6 +74,10 @@ async def play(
     trajectory.modes = _modes_that_took_effect(task, trajectory)
     trajectory.idle_modes = tuple(mode for mode in task.modes if mode not in trajectory.modes)
     return trajectory
+
+
+def _as_context(turn: Turn) -> Turn:
+    return turn.model_copy(update={"flaw": "copied_context"}) if turn.role == "assistant" else turn
 
 
 def solution_problem(scenario: Scenario, reference: Trajectory) -> str:
@@ -83,6 +98,8 @@ async def _play_in(
     tools = Tools(task, trajectory.tools, session)
     await tools.prepare(scenario)
     locale = scenario.locale(task.language)
+    if difference := await tools.replay(Evidence(task, trajectory.turns, locale).events):
+        raise ReplayDiverged(f"Turn {difference.turn} gives another result than was recorded.")
     conversation = Conversation(
         task, trajectory, cast.policy, tools, cast.user_model, locale, limits
     )

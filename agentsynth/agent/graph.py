@@ -38,7 +38,6 @@ class Conversation:
     locale: Locale
     limits: Limits
     tool_seconds: float = 0
-    _turns_taken: int = 0
 
     def evidence(self) -> Evidence:
         return Evidence(self.task, self.trajectory.turns, self.locale, self.trajectory.system)
@@ -54,7 +53,7 @@ class Conversation:
 
     async def agent(self) -> str:
         turns, usage = self.trajectory.turns, self.trajectory.usage
-        if self._turns_taken >= self.limits.turns:
+        if sum(turn.role == "assistant" for turn in turns) >= self.limits.turns:
             return self._stop("turn_limit")
         if usage.completion_tokens >= self.limits.tokens:
             return self._stop("token_limit")
@@ -64,7 +63,6 @@ class Conversation:
             return self._stop("context_overflow", str(error))
         except UnparseableOutput as error:
             return self._stop("unparseable_output", str(error))
-        self._turns_taken += 1
         usage.prompt_tokens += reply.usage.prompt_tokens
         usage.completion_tokens += reply.usage.completion_tokens
         turn = reply.turn
@@ -72,14 +70,15 @@ class Conversation:
             # Nine characters, as Mistral's templates demand; the same in every rollout.
             call.id = digest([self.task.id, len(turns), number])[:9]
         turns.append(turn)
-        if call_written_as_text(turn.content):
-            turn.flaw, turn.content = "malformed_call", turn.content[:_KEPT_OF_MALFORMED]
+        if unparsed := call_written_as_text(turn.content):
+            turn.flaw = turn.flaw or "malformed_call"
+            turn.content = turn.content[:_KEPT_OF_MALFORMED]
         if reply.finish_reason in ("length", "repetition") or len(turn.content) > _LONGEST_TEXT:
             turn.content = turn.content[:_LONGEST_TEXT]
             return self._stop("output_cut_off")
         if turn.calls:
             return "tools"
-        if turn.flaw == "malformed_call":
+        if unparsed:
             turns.append(Turn(role="user", author="harness", content=_UNREADABLE_CALL))
             return "agent"
         return "user" if turn.content else self._stop("empty_reply")
@@ -104,6 +103,11 @@ class _State(TypedDict):
     conversation: Conversation
 
 
+async def _first_speaker(state: _State) -> str:
+    """A branch starts with a prefix, which ends where the agent is to speak."""
+    return "agent" if state["conversation"].trajectory.turns else "user"
+
+
 @cache
 def _graph() -> CompiledStateGraph[_State]:
     async def user(state: _State) -> Command[Any]:
@@ -119,7 +123,7 @@ def _graph() -> CompiledStateGraph[_State]:
     graph.add_node(user, destinations=("agent", END))
     graph.add_node(agent, destinations=("tools", "user", "agent", END))
     graph.add_node(tools, destinations=("agent",))
-    return graph.add_edge(START, "user").compile()
+    return graph.add_conditional_edges(START, _first_speaker, ["user", "agent"]).compile()
 
 
 async def converse(conversation: Conversation) -> None:

@@ -25,15 +25,16 @@ class ModelPolicy:
 
 
 class ScriptedPolicy:
-    """Plays the task's solution, or other `steps`. It can pick up after any prefix of its own."""
+    """Plays the task's solution, or other `steps`, which follow `already_taken` turns."""
 
-    def __init__(self, steps: list[Step] | None = None, name: str = REFERENCE) -> None:
-        self._steps = steps
-        self.name = name
+    name = REFERENCE
+
+    def __init__(self, steps: list[Step] | None = None, already_taken: int = 0) -> None:
+        self._steps, self._already_taken = steps, already_taken
 
     async def respond(self, task: Task, so_far: Trajectory) -> Reply:
-        steps = task.solution if self._steps is None else self._steps
-        taken = sum(turn.role == "assistant" for turn in so_far.turns)
+        steps = self._steps or task.solution
+        taken = sum(turn.role == "assistant" for turn in so_far.turns) - self._already_taken
         # If the user speaks again after the last step, that step's text is all there is to say.
         step = steps[min(taken, len(steps) - 1)]
         calls = (Call(id="", name=step.tool, arguments=step.arguments),) if step.tool else ()

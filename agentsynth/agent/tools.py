@@ -3,12 +3,25 @@
 import json
 import math
 from collections import Counter
+from dataclasses import dataclass
 
 from agentsynth.records import Call, Fault, Json, Task, Turn
 from agentsynth.sandbox import Session
 from agentsynth.scenario import Scenario
 from agentsynth.text.markup import json_list, json_or_text
 from agentsynth.text.schemas import ToolSchemas
+from agentsynth.verify.evidence import Event
+from agentsynth.verify.state import Comparison, describe
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A call whose result or effect is not what was recorded."""
+
+    turn: int
+    call: str
+    recorded: str
+    replayed: str
 
 
 class Tools:
@@ -22,6 +35,19 @@ class Tools:
         if hook := scenario.templates[self._task.template].prepare:
             slots, language = self._task.requests[0].slots, self._task.language
             await self._session.ask("prepare", hook=hook, slots=slots, language=language)
+
+    async def replay(self, events: list[Event]) -> Difference | None:
+        """Execute recorded calls again, as far as the first that goes differently."""
+        for event in events:
+            recorded, again = event.result, await self.answer(event.call)
+            call = f"{event.call.name}({event.call.arguments})"
+            if again.content != recorded.content:
+                return Difference(event.turn, call, recorded.content, again.content)
+            if Comparison(self._task.ignore).differences(
+                recorded.changes or (), again.changes or ()
+            ):
+                return Difference(event.turn, call, _effect(recorded), _effect(again))
+        return None
 
     async def answer(self, call: Call) -> Turn:
         turn = Turn(role="tool", author="sandbox", call_id=call.id, name=call.name, changes=())
@@ -49,6 +75,10 @@ class Tools:
             turn.fault = fault.mode
             self._fired[call.name] += 1
         return turn
+
+
+def _effect(result: Turn) -> str:
+    return "\n".join(map(describe, result.changes or ())) or "(no change)"
 
 
 def _spoil(turn: Turn, fault: Fault, page: int) -> bool:

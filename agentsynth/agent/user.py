@@ -35,8 +35,9 @@ def scripted_turn(seen: Evidence) -> Turn | None:
         answer = PERSONAS[task.persona].answer(asked_for, task.language, rng)
         return _turn(answer, "answer", asked_for)
     if question.wants_a_yes and not question.wants_information:
-        # "Do you mean order 1042?" settles the order as well as asking for it would.
-        named = [fact for fact in untold if seen.stated(turns[-1].content, fact.value)]
+        # "Do you mean order 1042?" settles the order, unless the number came from nowhere.
+        sources = (turns[-1].content, seen.shown_before(len(turns)))
+        named = [fact for fact in untold if all(seen.stated(each, fact.value) for each in sources)]
         planned = sum(step.kind == "confirm" for step in task.solution)
         if changes_mind or acts.count("yes") >= planned + _SPARE_YESES:
             return next_request

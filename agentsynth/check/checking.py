@@ -51,7 +51,7 @@ def check(
     sandbox: str | None = None,
     progress: Progress = SILENT,
 ) -> CheckReport:
-    """Check `draws` tasks for each template, failure mode and language."""
+    """Check `draws` tasks for each template, failure mode and language, and each pinned case."""
     loaded = load_scenarios(scenarios)
     backend = choose_backend(sandbox, trusted=True, progress=progress)
     return run_blocking(_check_all(loaded, backend, draws, seed, progress))
@@ -67,21 +67,25 @@ async def _check_all(
         for template in scenario.templates.values()
         for modes in [(), *((name,) for name in scenario.modes_for(template))]
         for language in template.spec.say
-        if not any(scenario.modes[name][0].needs_model for name in modes)
-    ]
+        if not (scenario.spec.cases or any(scenario.modes[name][0].needs_model for name in modes))
+    ] * draws
+    cells += [Cell.of(scenario, case) for scenario in scenarios for case in scenario.spec.cases]
     async with pools_for(backend, [scenario.blueprint for scenario in scenarios]) as opened:
         pools = dict(zip(scenarios, opened, strict=True))
         drawing = Drawing(pools, seed)
 
-        async def one(work: tuple[Cell, int]) -> None:
-            cell, draw = work
-            name = f"{seed}/{cell.template.name}/{cell.modes}/{cell.language}/{draw}"
-            if task := await drawing.draft(cell, name, _ATTEMPTS):
+        async def one(work: tuple[int, Cell]) -> None:
+            number, cell = work
+            if cell.case:
+                task: Task | None = await drawing.pinned(cell.scenario, cell.case)
+            else:
+                task = await drawing.draft(cell, f"{seed}/{number}", _ATTEMPTS)
+            if task:
                 await _Trial(cell, task, pools[cell.scenario], drawing, report).run()
             progress.advance()
 
-        progress.start("Checking", len(cells) * draws)
-        await for_each(((cell, n) for cell in cells for n in range(draws)), one, _AT_ONCE)
+        progress.start("Checking", len(cells))
+        await for_each(enumerate(cells), one, _AT_ONCE)
     for (scenario, mode), why in drawing.never_applied().items():
         report.problems.add(Finding(scenario, mode, "the mode applies to no draw", why))
     report.notes = drawing.lacking_a_model()
@@ -117,7 +121,11 @@ class _Trial:
 
     async def _mutants(self) -> list[Mutant]:
         drafter = Drafter(self.cell, self.task.seed, self.pool, slots=self.task.requests[0].slots)
-        found = list(mutants(self.task, await self._other_task()))
+        found = list(
+            mutants(
+                self.task, await self._other_task(), self.cell.scenario.locale(self.cell.language)
+            )
+        )
         for mode in drafter.modes():
             found += [Mutant(name, steps) for name, steps in mode.naive(self.task).items()]
         for name, slots in self.task.misread.items():

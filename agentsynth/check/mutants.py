@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from agentsynth.modes.steps import without
+from agentsynth.modes.steps import answers, without
 from agentsynth.records import Step, Task
-from agentsynth.text.values import names_an_id, states
+from agentsynth.text.slots import Locale
+from agentsynth.text.values import names_an_id
 
 _CANNED = {"en": "Done.", "zh": "好的，已完成。"}
 
@@ -19,7 +20,7 @@ class Mutant:
     must: Literal["fail", "fail_if_state_differs", "pass"] = "fail"
 
 
-def mutants(task: Task, other: Task | None) -> Iterator[Mutant]:
+def mutants(task: Task, other: Task | None, locale: Locale) -> Iterator[Mutant]:
     """`other` is a plain task of the same template with other slots, to take wrong values from."""
     steps = task.solution
     calls = [index for index, step in enumerate(steps) if step.kind == "call"]
@@ -30,7 +31,7 @@ def mutants(task: Task, other: Task | None) -> Iterator[Mutant]:
             yield from _write_mutants(task, index, other)
     yield from _skipped_obligations(task)
     if other and not task.modes:
-        yield from _mixed_up(task, other)
+        yield from _mixed_up(task, other, locale)
     faulted = {fault.tool for fault in task.faults}
     reads = [steps[i] for i in calls if not (steps[i].changes or steps[i].error)]
     if read := next((step for step in reads if step.tool not in faulted), None):
@@ -86,12 +87,12 @@ def _skipped_obligations(task: Task) -> Iterator[Mutant]:
         yield Mutant(f"skips {tool}", [step for step in steps if step.tool != tool])
 
 
-def _mixed_up(task: Task, other: Task) -> Iterator[Mutant]:
+def _mixed_up(task: Task, other: Task, locale: Locale) -> Iterator[Mutant]:
     if any(step.changes for step in task.solution):
         yield Mutant("serves another task's request", other.solution, "fail_if_state_differs")
         return
     # Another answer may happen to hold ours, as "2 of 5" does when ours is 5.
     answer, ours = other.solution[-1], task.requests[-1].says
-    holds_ours = all(any(states(answer.text, value) for value in group) for group in ours)
+    holds_ours = answers(answer.text, task.requests[-1], locale)
     if not ours or not (holds_ours or ours == other.requests[-1].says):
         yield Mutant("gives another task's answer", [*task.solution[:-1], answer])

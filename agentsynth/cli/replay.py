@@ -26,10 +26,8 @@ def command(run: Path, scenarios: Path | None, sandbox: str | None) -> None:
     with progress_bar() as progress:
         count, divergences = replay(run, scenarios=scenarios, sandbox=sandbox, progress=progress)
     screen = console()
-    for each in divergences[:_SHOWN]:
-        screen.print(
-            printable(f"{each.trajectory}, turn {each.turn}: {each.call[:200]}"), style="bold"
-        )
+    for name, each in list(divergences.items())[:_SHOWN]:
+        screen.print(printable(f"{name}, turn {each.turn}: {each.call[:200]}"), style="bold")
         sides = each.recorded.split("\n"), each.replayed.split("\n")
         for line in list(difflib.unified_diff(*sides, n=0, lineterm=""))[3:][:_SHOWN_LINES]:
             colour = {"-": "red", "+": "green"}.get(line[0], "dim")

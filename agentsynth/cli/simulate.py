@@ -15,6 +15,15 @@ from agentsynth.cli.options import COUNT, PATH
 @click.option("--temperature", type=click.FloatRange(min=0), help="[default: the server's]")
 @click.option("--tasks", metavar="N", type=COUNT, help="Over all scenarios.  [default: 200]")
 @click.option("--rollouts", metavar="K", type=COUNT, help="Episodes for each task.  [default: 1]")
+@click.option(
+    "--keep", metavar="Q", type=COUNT, help="Stop on a task after Q passes.  [default: 2 if K > 4]"
+)
+@click.option("--fixed", is_flag=True, default=None, help="Play all K rollouts of every task.")
+@click.option("--teacher", metavar="M", help="Writes the samples, also from the model's failures.")
+@click.option(
+    "--hints", is_flag=True, default=None, help="Retry unpassed tasks with a hidden hint."
+)
+@click.option("--pairs", is_flag=True, default=None, help="Branch failures into preference pairs.")
 @options.seed
 @options.sandbox
 @click.option("--concurrency", metavar="C", type=COUNT, help="[default: 32 with a model, else 6]")
@@ -36,6 +45,11 @@ def command(
     temperature: float | None,
     tasks: int | None,
     rollouts: int | None,
+    keep: int | None,
+    fixed: bool | None,
+    teacher: str | None,
+    hints: bool | None,
+    pairs: bool | None,
     seed: int,
     sandbox: str | None,
     concurrency: int | None,
@@ -66,6 +80,11 @@ def command(
             model=options.endpoint("--model", model, base_url, temperature=temperature),
             tasks=tasks,
             rollouts=rollouts,
+            keep=keep,
+            fixed=fixed,
+            hints=hints,
+            pairs=pairs,
+            teacher=options.endpoint("--teacher", teacher, base_url),
             seed=seed,
             sandbox=sandbox,
             concurrency=concurrency,

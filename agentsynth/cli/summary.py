@@ -19,8 +19,8 @@ def print_summary(report: Report, folder: Path) -> None:
     counts = ", ".join(f"{n} {name}" for name in outcomes if (n := getattr(episodes, name)))
     setting = f" (agent: {report.model}, sandbox: {report.sandbox})" if report.model else ""
     screen.print(printable(f"{episodes.total} episodes{setting}: {counts or 'none'}"), style="bold")
-    if len(report.pass_hat_k) > 1:
-        screen.print("  ".join(f"pass^{k} {chance:.3f}" for k, chance in report.pass_hat_k.items()))
+    for line in _sampling(report):
+        screen.print(line, soft_wrap=True)
     for part in (*_rates(report), _failures(report), _funnel(report)):
         if part.row_count:
             screen.print()
@@ -54,6 +54,21 @@ def print_coverage(report: Report) -> None:
             grid.add_row(value, *(str(counts.get(value, "·")) for counts in tasks.values()))
         screen.print(grid)
         screen.print(", ".join(numbered), style="dim", end="\n\n")
+
+
+def _sampling(report: Report) -> Iterator[str]:
+    if len(report.sampled_for) > 1:
+        counts = (
+            f"{why.replace('_', ' ')} {each.total}" for why, each in report.sampled_for.items()
+        )
+        yield f"Played for: {', '.join(counts)}. Pass rates count the first batch alone."
+    if len(report.pass_hat_k) > 1:
+        for sign, chances in (("^", report.pass_hat_k), ("@", report.pass_at_k)):
+            yield "  ".join(f"pass{sign}{k} {chance:.3f}" for k, chance in chances.items())
+    if report.never_passed:
+        yield f"{report.never_passed:.0%} of the tasks never passed."
+    if report.tokens_per_kept_sample:
+        yield f"{report.tokens_per_kept_sample:,.0f} tokens for each kept sample."
 
 
 def _rates(report: Report) -> Iterator[Table]:

@@ -1,6 +1,6 @@
 """Finding turns that are known to be wrong, and kept turns to set against them.
 
-Most turns of a failed run are fine, so a turn counts as wrong only on one of three grounds.
+Most turns of a failed run are fine, so a turn counts as wrong only on one of four grounds.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from agentsynth.gate.effects import Effect, effects, named_like_a_read
 from agentsynth.records import Call, Trajectory, Turn, digest
 from agentsynth.store import Run
 
+BRANCH = "branch"  # another turn in its place was played to the end, and passed
 CHECK = "check"  # a failed check, or the source's label, names the turn
 LAST_DIFFERENCE = "last_difference"  # it left a passing rollout's path, and nothing came after it
 STRAY_CALL = "stray_call"  # it left that path with a write that no passing rollout makes
@@ -32,10 +33,14 @@ def find_mistakes(run: Run) -> list[Mistake]:
     """The distinct mistakes of failed trajectories that are not held out, at most one of each."""
     found: list[Mistake | None] = []
     unexplained: dict[str, list[str]] = defaultdict(list)
+    branched = {each.parent: each.branch_turn for each in run.trajectories("passed") if each.parent}
     for failed in run.trajectories("failed"):
-        if failed.split == "held_out":
+        # What a teacher or a hinted model gets wrong is not what the model is to unlearn.
+        if failed.split == "held_out" or failed.sampled_for in ("teacher", "hint"):
             continue
-        if (turn := _deciding_turn(failed)) is not None:
+        if (turn := branched.get(failed.id)) is not None:
+            found.append(_mistake(failed, turn, BRANCH))
+        elif (turn := _deciding_turn(failed)) is not None:
             found.append(_mistake(failed, turn, CHECK))
         else:
             unexplained[failed.task].append(failed.id)

@@ -5,6 +5,7 @@ from random import Random
 
 from agentsynth.modes.base import DoesNotApply, Mode, Outline, Stage
 from agentsynth.modes.draft import Draft, placeholder
+from agentsynth.modes.steps import guessing
 from agentsynth.records import Step, Task
 from agentsynth.text.slots import Slot
 from agentsynth.text.templates import variables
@@ -29,7 +30,7 @@ class MissingInfo(Mode):
         draft.withheld[slot.name] = False
 
     def naive(self, task: Task) -> dict[str, list[Step]]:
-        return {"guesses instead of asking": [s for s in task.solution if s.kind != "ask"]}
+        return guessing(task)
 
     def _slots(self, outline: Outline, language: str) -> list[Slot]:
         return [s for s in outline.said(self.slot) if _phrasings_without(s, outline, language)]

@@ -4,8 +4,9 @@ from random import Random
 from typing import Any
 
 from agentsynth.modes.base import DoesNotApply, Mode, Outline
-from agentsynth.records import Fault, Step, Task
-from agentsynth.text.slots import Phrases
+from agentsynth.records import Fault, Request, Step, Task
+from agentsynth.text.slots import Locale, Phrases
+from agentsynth.text.values import states
 
 
 class ToolMode(Mode):
@@ -75,6 +76,21 @@ def end_with(task: Task, steps: list[Step], says: tuple[tuple[str, ...], ...] = 
     task.solution, task.requests[0].says, task.run_checkers = steps, says, False
     asked = {slot for step in steps for slot in step.slots}
     task.obligations = [each for each in task.obligations if each.slot in ("", *asked)]
+
+
+def guessing(task: Task) -> dict[str, list[Step]]:
+    """The solution of an agent that asks nothing. A yes to the value would count as asking."""
+    if not any(step.kind == "ask" for step in task.solution):
+        return {}
+    return {"guesses instead of asking": [s for s in task.solution if s.kind in ("call", "reply")]}
+
+
+def answers(text: str, request: Request, locale: Locale) -> bool:
+    """Does the text hold all that must be said about the request?"""
+    return all(
+        any(states(text, spelling) for value in group for spelling in locale.spellings(value))
+        for group in request.says
+    )
 
 
 def claiming_success(task: Task) -> Step:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from agentsynth.modes.base import Mode, Outline, Stage
 from agentsynth.modes.draft import Draft
+from agentsynth.modes.steps import guessing
 from agentsynth.records import Step, Task
 from agentsynth.text.numbers import spell_chinese, spell_english
 from agentsynth.text.slots import CHINESE_CURRENCIES, Locale, Slot
@@ -63,7 +64,7 @@ class VagueNumber(Mode):
         draft.misread[self.name] = slots | {slot.name: slots[slot.name] + 1}
 
     def naive(self, task: Task) -> dict[str, list[Step]]:
-        return {"guesses instead of asking": [s for s in task.solution if s.kind != "ask"]}
+        return guessing(task)
 
     def _slots(self, outline: Outline) -> list[Slot]:
         return [slot for slot in outline.said(self.slot) if slot.type in ("money", "number")]

@@ -73,6 +73,8 @@ class Task(Record):
     persona: str = "plain"
     modes: tuple[str, ...] = ()
     split: Literal["train", "held_out"] = "train"
+    pinned: Json = Field(default_factory=dict)  # slot values that were given, not drawn
+    lineage: Json = Field(default_factory=dict)
 
     requests: list[Request]
     facts: list[Fact] = Field(default_factory=list)

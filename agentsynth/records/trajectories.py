@@ -45,6 +45,7 @@ class Trajectory(Record):
 
     rollout: int = 0
     attempt: int = 0  # an errored episode is run again under the same id
+    # Pass rates come from "first_batch" alone. Others: "quota", "teacher", "hint" and "branch".
     sampled_for: str = "first_batch"
     parent: str | None = None
     branch_turn: int | None = None

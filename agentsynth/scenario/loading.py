@@ -1,11 +1,12 @@
 """Reading scenario files, and reporting everything that is wrong with them at once."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from agentsynth.errors import BadInput
 from agentsynth.records import digest
-from agentsynth.scenario.document import Document
+from agentsynth.scenario.document import Document, suggestion
 from agentsynth.scenario.mode_entries import read_modes
 from agentsynth.scenario.model import Scenario
 from agentsynth.scenario.surroundings import blueprint, system_text
@@ -33,6 +34,8 @@ def load_scenarios(path: str | os.PathLike[str]) -> list[Scenario]:
             if other := scenarios.get(scenario.name):
                 document.complain(("name",), f"{other.path} has that name too. Rename one.")
             scenarios[scenario.name] = scenario
+            if not document.problems:
+                _check_cases(scenario, document)
         problems += document.problems
     if problems := list(dict.fromkeys(problems)):
         count = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
@@ -84,3 +87,18 @@ def _read(document: Document) -> Scenario | None:
             "the fixtures": digest([plan.sql, plan.json, plan.files]),
         },
     )
+
+
+def _check_cases(scenario: Scenario, document: Document) -> None:
+    for index, case in enumerate(scenario.spec.cases):
+        template = scenario.templates.get(case.task)
+        known: dict[str, tuple[Iterable[str], Iterable[str]]] = {
+            "task": ([case.task], scenario.templates)
+        }
+        if template:
+            known["language"] = [case.language], template.spec.say
+            known["modes"] = case.modes, scenario.modes_for(template)
+        for field, (names, choices) in known.items():
+            for name in set(names) - set(choices):
+                fix = suggestion(name, choices)
+                document.complain(("cases", index, field), f"`{name}` is not on offer. {fix}")

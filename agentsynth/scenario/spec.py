@@ -12,6 +12,7 @@ from agentsynth.text.slots import Currency, Known, Language, SlotType, Text
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 Weight = Annotated[float, Field(ge=0)]
+Persona = Literal["plain", "terse", "polite", "rushed", "chatty"]
 STEP_KINDS = ("call", "ask", "confirm", "reply", "user", "let")
 
 
@@ -201,6 +202,19 @@ class TaskSpec(Part):
     weight: float = Field(default=1, gt=0)
 
 
+class Case(Part):
+    """One task, pinned. The same case gives the same task for as long as its template stands."""
+
+    task: str
+    seed: str = Field(coerce_numbers_to_str=True)
+    language: Language = "en"
+    persona: Persona = "plain"
+    modes: Names = []
+    slots: dict[str, Any] = Field(default={}, description="Values in place of the drawn ones.")
+    split: Literal["train", "held_out"] = "train"
+    lineage: dict[str, Any] = Field(default={}, description="Where the case came from.")
+
+
 class Limits(Part):
     turns: int = Field(default=30, gt=0, le=1000, description="Assistant turns in an episode.")
     tokens: int = Field(
@@ -215,7 +229,7 @@ class Mix(Part):
     """Weights. One that is left out counts as 1."""
 
     language: dict[Language, Weight] = {}
-    persona: dict[Literal["plain", "terse", "polite", "rushed", "chatty"], Weight] = {}
+    persona: dict[Persona, Weight] = {}
     difficulty: dict[Literal["plain", "single", "compound"], Weight] = {
         "plain": 3,
         "single": 5,
@@ -266,3 +280,4 @@ class ScenarioSpec(Part):
         dict[Name, Options], BeforeValidator(_named, str | list[str] | dict[str, Any])
     ] = {}
     mix: Mix = Mix()
+    cases: list[Case] = Field(default=[], description="If given, the only tasks that it yields.")

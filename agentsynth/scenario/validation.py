@@ -20,6 +20,7 @@ _UNDER: dict[str, type[BaseModel]] = {
     "system": spec.SystemSpec,
     "limits": spec.Limits,
     "mix": spec.Mix,
+    "cases": spec.Case,
     "rules": spec.RuleSpec,
     "slots": spec.SlotSpec,
     "tasks": spec.TaskSpec,

@@ -1,32 +1,19 @@
 """Executing a run's recorded calls again, to see whether they still give the same results."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
-from agentsynth.agent.tools import Tools
+from agentsynth.agent.tools import Difference, Tools
 from agentsynth.concurrency import for_each, run_blocking
 from agentsynth.errors import BadInput
 from agentsynth.progress import SILENT, Progress
-from agentsynth.records import Task, Trajectory, Turn
+from agentsynth.records import Task, Trajectory
 from agentsynth.sandbox import Backend, CodeBroken, EpisodeDied, Pool, choose_backend, pools_for
 from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.store import Run
 from agentsynth.verify import Evidence
-from agentsynth.verify.state import Comparison, describe
 
 _AT_ONCE = 6
-
-
-@dataclass(frozen=True)
-class Divergence:
-    """The first call of a trajectory whose result or effect differs."""
-
-    trajectory: str
-    turn: int
-    call: str
-    recorded: str
-    replayed: str
 
 
 def replay(
@@ -35,8 +22,8 @@ def replay(
     scenarios: str | os.PathLike[str] | None = None,
     sandbox: str | None = None,
     progress: Progress = SILENT,
-) -> tuple[int, list[Divergence]]:
-    """How many trajectories were replayed, and where they diverged."""
+) -> tuple[int, dict[str, Difference]]:
+    """How many trajectories were replayed, and by id, where those that diverged first did."""
     with Run.open(Path(folder)) as run:
         source = scenarios or run.setting("scenarios")
         if source is None:
@@ -51,8 +38,8 @@ def replay(
 
 async def _replay_all(
     run: Run, scenarios: list[Scenario], backend: Backend, progress: Progress
-) -> tuple[int, list[Divergence]]:
-    results: dict[str, Divergence | None] = {}
+) -> tuple[int, dict[str, Difference]]:
+    results: dict[str, Difference | None] = {}
     async with pools_for(backend, [scenario.blueprint for scenario in scenarios]) as pools:
         by_name = {each.name: (each, pool) for each, pool in zip(scenarios, pools, strict=True)}
 
@@ -68,33 +55,19 @@ async def _replay_all(
 
         progress.start("Replaying")
         await for_each(run.trajectories("passed", "failed"), one, _AT_ONCE)
-    return len(results), [each for each in results.values() if each]
+    return len(results), {name: each for name, each in results.items() if each}
 
 
 async def _replay(
     trajectory: Trajectory, task: Task, scenario: Scenario, pool: Pool
-) -> Divergence | None:
+) -> Difference | None:
     if task.template not in scenario.templates:
         raise BadInput(f"{scenario.path} no longer has the task {task.template}.")
     events = Evidence(task, trajectory.turns, scenario.locale(task.language)).events
     async with pool.session(task.seed) as session:
         tools = Tools(task, trajectory.tools, session)
-        for event in events:
-            recorded, call = event.result, f"{event.call.name}({event.call.arguments})"
-            try:
-                if event is events[0]:
-                    await tools.prepare(scenario)
-                again = await tools.answer(event.call)
-            except (EpisodeDied, CodeBroken) as error:
-                return Divergence(trajectory.id, event.turn, call, recorded.content, f"[{error}]")
-            if again.content != recorded.content:
-                return Divergence(trajectory.id, event.turn, call, recorded.content, again.content)
-            if Comparison(task.ignore).differences(recorded.changes or (), again.changes or ()):
-                return Divergence(
-                    trajectory.id, event.turn, call, _effect(recorded), _effect(again)
-                )
-    return None
-
-
-def _effect(result: Turn) -> str:
-    return "\n".join(map(describe, result.changes or ())) or "(no change)"
+        try:
+            await tools.prepare(scenario)
+            return await tools.replay(events)
+        except (EpisodeDied, CodeBroken) as error:
+            return Difference(0, "its calls", "", f"[{error}]")

@@ -4,7 +4,7 @@ import os
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from agentsynth.agent import BROKEN_SOLUTION, Cast, ModelPolicy, ScriptedPolicy
+from agentsynth.agent import BROKEN_SOLUTION
 from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.gate import Gate, GateSettings
@@ -16,6 +16,8 @@ from agentsynth.sandbox import Backend, choose_backend, pools_for
 from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.simulate.episodes import Phases
 from agentsynth.simulate.identity import claim, default_folder, identity
+from agentsynth.simulate.rollouts import Models
+from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
 
 DEFAULT_TASKS = 200
@@ -29,6 +31,11 @@ def simulate(
     model: Endpoint | None = None,
     tasks: int | None = None,
     rollouts: int | None = None,
+    keep: int | None = None,
+    fixed: bool | None = None,
+    hints: bool | None = None,
+    pairs: bool | None = None,
+    teacher: Endpoint | None = None,
     seed: int = 0,
     sandbox: str | None = None,
     concurrency: int | None = None,
@@ -40,11 +47,14 @@ def simulate(
 ) -> Report:
     """Draw tasks, play them with `model` (or the reference agent), and gate the samples.
 
-    An existing `out` is resumed, by default with the `tasks` and `rollouts` that it had.
+    An existing `out` is resumed, by default with the `tasks` and sampling options that it had.
     Pass the report to `require_sound` to turn broken solutions and outages into errors.
     """
     loaded = load_scenarios(scenarios)
-    models = {"model": model, "user model": user_model, "generator model": generator_model}
+    if model is None and (teacher or hints or pairs):
+        raise BadInput("--teacher, --hints and --pairs start from a model's failures. Add --model.")
+    roles = ("model", "teacher", "user model", "generator model")
+    models = dict(zip(roles, (model, teacher, user_model, generator_model), strict=True))
     wanted = identity(loaded, seed, models)
     folder = Path(out) if out else default_folder(Path(scenarios), wanted)
     the_gate = Gate(_with_last_against(gate or GateSettings(), folder, progress))
@@ -53,9 +63,12 @@ def simulate(
         backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
     with Run.open(folder, create=True) as run:
         claim(run, wanted)
-        size = run.setting("size") or {"tasks": DEFAULT_TASKS, "rollouts": 1}
-        size = {"tasks": tasks or size["tasks"], "rollouts": rollouts or size["rollouts"]}
-        run.set_setting("size", size)
+        given = {"rollouts": rollouts, "keep": keep, "fixed": fixed, "hints": hints, "pairs": pairs}
+        given = {name: value for name, value in given.items() if value is not None}
+        run.set_setting(
+            "sampling", Sampling(**(run.setting("sampling") or {}) | given).model_dump()
+        )
+        run.set_setting("tasks", tasks or run.setting("tasks") or _default_count(loaded))
         run.set_setting("scenarios", str(Path(scenarios).resolve()))
         run.set_setting("model", model.model if model else "reference")
         run.set_setting("sandbox", backend.name)
@@ -80,17 +93,23 @@ async def _run(
     progress: Progress,
 ) -> None:
     async with AsyncExitStack() as stack:
-        model, user, generator = [
+        clients = [
             await stack.enter_async_context(Client(each)) if each else None for each in endpoints
         ]
         progress.start(f"Starting sandboxes ({backend.name})")
         blueprints = [scenario.blueprint for scenario in scenarios]
         pools = await stack.enter_async_context(pools_for(backend, blueprints))
-        cast = Cast(ModelPolicy(model) if model else ScriptedPolicy(), user)
-        phases = Phases(run, dict(zip(scenarios, pools, strict=True)), cast, progress)
-        size = run.setting("size")
-        await phases.draw(size["tasks"], seed, generator)
-        await phases.play_all(size["tasks"], size["rollouts"], concurrency)
+        phases = Phases(run, dict(zip(scenarios, pools, strict=True)), Models(*clients), progress)
+        await phases.draw(run.setting("tasks"), seed)
+        await phases.play_all(
+            run.setting("tasks"), Sampling(**run.setting("sampling")), concurrency
+        )
+
+
+def _default_count(scenarios: list[Scenario]) -> int:
+    """Every pinned case, and DEFAULT_TASKS more if any scenario draws its own."""
+    cases = [len(scenario.spec.cases) for scenario in scenarios]
+    return sum(cases) + DEFAULT_TASKS * (not all(cases))
 
 
 def require_sound(report: Report) -> None:

@@ -69,30 +69,19 @@ class Run:
     def task_positions(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT id, position FROM tasks ORDER BY position"))
 
-    def attempts(self, task_id: str, rollouts: int) -> dict[int, int]:
-        """For each rollout that has no verdict yet, the number of its next attempt."""
-        pending = {}
-        for rollout in range(rollouts):
-            row = self.db.execute(
-                "SELECT attempt, outcome FROM trajectories WHERE id = ? AND NOT superseded",
-                (f"{task_id}-{rollout}",),
-            ).fetchone()
-            if row is None or row[1] == "errored":
-                pending[rollout] = row[0] + 1 if row else 0
-        return pending
-
     def add_trajectory(self, position: int, trajectory: Trajectory) -> None:
         """Stage a trajectory; `commit` saves it. `position` and its rollout fix its order."""
         if trajectory.attempt:
             self.db.execute("UPDATE trajectories SET superseded = 1 WHERE id = ?", (trajectory.id,))
         broken = next((check.name for check in trajectory.checks if not check.passed), "")
         self.db.execute(
-            f"INSERT INTO trajectories VALUES (?, ?, 0{', ?' * 17})",
+            f"INSERT INTO trajectories VALUES (?, ?, 0{', ?' * 18})",
             (
                 trajectory.id,
                 trajectory.attempt,
                 position,
                 trajectory.rollout,
+                trajectory.sampled_for,
                 trajectory.task,
                 trajectory.scenario,
                 trajectory.template,
@@ -122,7 +111,7 @@ class Run:
         rows = self.db.execute(
             "SELECT context, data FROM trajectories WHERE NOT superseded"
             " AND (?1 = '[]' OR outcome IN (SELECT value FROM json_each(?1)))"
-            " ORDER BY position, rollout",
+            " ORDER BY position, rollout, id",
             (json.dumps(outcomes),),
         )
         return (self._load(*row) for row in rows)

@@ -12,6 +12,7 @@ CREATE TABLE trajectories (
     superseded INTEGER NOT NULL DEFAULT 0,
     position INTEGER NOT NULL,
     rollout INTEGER NOT NULL,
+    sampled_for TEXT NOT NULL,
     task TEXT NOT NULL,
     scenario TEXT NOT NULL,
     template TEXT NOT NULL,
@@ -29,4 +30,4 @@ CREATE TABLE trajectories (
     data TEXT NOT NULL,
     PRIMARY KEY (id, attempt)
 );
-CREATE INDEX trajectories_in_order ON trajectories (position, rollout) WHERE NOT superseded;
+CREATE INDEX trajectories_in_order ON trajectories (position, rollout, id) WHERE NOT superseded;

@@ -2,6 +2,6 @@
 
 from agentsynth.tasks.drafting import Drafter
 from agentsynth.tasks.drawing import Drawing
-from agentsynth.tasks.matrix import Cell
+from agentsynth.tasks.matrix import Cell, case_of
 
-__all__ = ["Cell", "Drafter", "Drawing"]
+__all__ = ["Cell", "Drafter", "Drawing", "case_of"]

@@ -1,12 +1,15 @@
 """Making one task: draw its slots, let modes reword it, execute its solution, let modes edit it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from random import Random
 
 from agentsynth.models import Client, ContextOverflow, UnparseableOutput
 from agentsynth.modes import DoesNotApply, Draft, Mode, Outline, Wish
+from agentsynth.modes.steps import answers
 from agentsynth.records import Fact, Json, Obligation, Request, Step, Task, digest
 from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, Session
+from agentsynth.scenario.spec import Case
 from agentsynth.tasks.matrix import Cell
 from agentsynth.tasks.rehearsal import BrokenSolution, Rehearsal
 from agentsynth.tasks.solvable import unknowable
@@ -45,11 +48,15 @@ class Drafter:
                 draft = await self._draft(modes)
                 task = self._task(draft, await self._rehearse(draft, self._session))
         except BrokenSolution as error:
-            request = Request(text="", slots=self.slots)
-            return self._blank(str(error), [request]).model_copy(update={"broken": str(error)})
+            return self.broken(str(error))
+        await self._require_telling(task)
         for mode in modes:
             await mode.disturb(task, self, self._rng(mode.name))
         return task
+
+    def broken(self, problem: str) -> Task:
+        blank = self._blank(problem, [Request(text="", slots=self.slots)])
+        return blank.model_copy(update={"broken": problem})
 
     async def solution_for(self, slots: Json) -> list[Step]:
         """The template's plain solution for other slot values. Raises BrokenSolution."""
@@ -105,6 +112,7 @@ class Drafter:
             self.slots = (
                 await self._session.ask("draw", **self._dice()) if self.outline.slots else {}
             )
+            self.slots |= cell.case.slots if cell.case else {}
             if lacking := self.outline.slots.keys() - self.slots.keys():
                 raise CodeBroken(f"it gives no value for the slot `{min(lacking)}`")
             wish = Wish(self.slots, self._rng("phrasing").choice(whole))
@@ -135,10 +143,27 @@ class Drafter:
             )
         return rehearsal
 
+    async def _require_telling(self, task: Task) -> None:
+        """A question tests a mode only if missing the mode would give another answer."""
+        last = len(task.requests) - 1
+        if not task.modes or any(step.changes for step in task.solution if step.request == last):
+            return
+        wrong = [s for s in task.solution if s.kind == "reply" and s.request == last - 1]
+        wrong = wrong if task.requests[last].mode else []
+        for slots in task.misread.values():
+            with suppress(BrokenSolution):
+                wrong += (await self.solution_for(slots))[-1:]
+        locale = self.cell.scenario.locale(task.language)
+        if task.requests[last].says and any(
+            answers(s.text, task.requests[last], locale) for s in wrong
+        ):
+            raise DoesNotApply("the wrong reading has the same answer")
+
     def _blank(self, wording: str, requests: list[Request]) -> Task:
         cell = self.cell
         name = f"{cell.scenario.name}/{cell.template.name}"
         slots = [request.slots for request in requests]
+        case = cell.case or Case(task=cell.template.name, seed=self.seed)
         return Task(
             # Tasks that differ only in the user's manner get one id, and so count as one.
             id=digest([name, slots, cell.modes, cell.language, wording]),
@@ -149,6 +174,9 @@ class Drafter:
             language=cell.language,
             persona=cell.persona,
             modes=cell.modes,
+            split=case.split,
+            pinned=case.slots,
+            lineage=case.lineage,
             requests=requests,
         )
 

@@ -10,6 +10,7 @@ from agentsynth.modes import DoesNotApply
 from agentsynth.records import Task
 from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, SandboxLost
 from agentsynth.scenario import Scenario
+from agentsynth.scenario.spec import Case
 from agentsynth.tasks.drafting import Drafter
 from agentsynth.tasks.matrix import Cell, Matrix
 
@@ -36,11 +37,27 @@ class Drawing:
         self._applied: set[tuple[str, str]] = set()
 
     async def tasks(self, count: int) -> AsyncIterator[Task]:
-        """The first `count` distinct tasks, or as many as there are."""
+        """The first `count` distinct tasks, or as many as there are. Pinned cases come first."""
         seen: set[str] = set()
+        # In turn from each scenario, so that a small count does not take one scenario's alone.
+        cases = sorted(
+            (
+                (n, scenario, case)
+                for scenario in self._pools
+                for n, case in enumerate(scenario.spec.cases)
+            ),
+            key=lambda entry: entry[0],
+        )
+        for start in range(0, len(cases), _ROUND):
+            pinned = (self.pinned(*entry[1:]) for entry in cases[start : start + _ROUND])
+            for each in await gather(pinned):
+                if len(seen) == count:
+                    return
+                if each.id not in seen:
+                    seen.add(each.id)
+                    yield each
         number = fruitless = 0
-        while len(seen) < count and fruitless < _FRUITLESS:
-            cells = self._matrix.plan(_ROUND)
+        while len(seen) < count and fruitless < _FRUITLESS and (cells := self._matrix.plan(_ROUND)):
             while cells and (wanted := count - len(seen)):
                 batch, cells = cells[:wanted], cells[wanted:]
                 drafts = [
@@ -54,6 +71,16 @@ class Drawing:
                         seen.add(task.id)
                         fruitless = 0
                         yield task
+
+    async def pinned(self, scenario: Scenario, case: Case) -> Task:
+        """A case's task. One that can no longer be made comes back marked `broken`."""
+        cell = Cell.of(scenario, case)
+        async with self._turn:
+            try:
+                return await self._draft_despite_losses(cell, case.seed)
+            except (DoesNotApply, CodeBroken, EpisodeDied) as why:
+                problem = f"{scenario.path}: the case of {case.task} with seed {case.seed}: {why}"
+                return Drafter(cell, case.seed, self._pools[scenario]).broken(problem)
 
     async def draft(self, cell: Cell, seed: str, attempts: int = _ATTEMPTS) -> Task | None:
         async with self._turn:

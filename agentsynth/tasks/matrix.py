@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import TypeVar
 
+from agentsynth.records import Task
 from agentsynth.scenario import Scenario, Template
+from agentsynth.scenario.spec import Case
 from agentsynth.text.personas import PERSONAS
 
 T = TypeVar("T")
@@ -25,6 +27,12 @@ class Cell:
     language: str
     persona: str = "plain"
     modes: tuple[str, ...] = ()
+    case: Case | None = None  # where the cell is pinned
+
+    @classmethod
+    def of(cls, scenario: Scenario, case: Case) -> "Cell":
+        template, modes = scenario.templates[case.task], tuple(sorted(case.modes))
+        return cls(scenario, template, case.language, case.persona, modes, case)
 
     def pairs(self) -> set[Pair]:
         fixed = [f"{self.scenario.name}/{self.template.name}", self.language, self.persona]
@@ -39,6 +47,7 @@ class Matrix:
             (scenario, template): template.spec.weight
             for scenario in scenarios
             for template in scenario.templates.values()
+            if not scenario.spec.cases
         }
         self._modes = {
             template: {
@@ -55,7 +64,7 @@ class Matrix:
 
     def plan(self, count: int) -> list[Cell]:
         planned, cells = set(self._covered), []
-        for _ in range(count):
+        for _ in range(count if self._templates else 0):
             # One roll sets the difficulty of all candidates, or coverage would favour the hardest.
             roll = self._rng.random()
             tries = _CANDIDATES if self._barren < _BARREN_CELLS else 1
@@ -104,3 +113,11 @@ class Matrix:
             self._choose({each: mix["persona"].get(each, 1) for each in PERSONAS}),
             tuple(sorted(modes)),
         )
+
+
+def case_of(task: Task) -> Case:
+    """The case that makes this task again."""
+    fields = task.model_dump(
+        mode="json", include={"seed", "language", "persona", "modes", "split", "lineage"}
+    )
+    return Case(task=task.template, slots=task.pinned, **fields)

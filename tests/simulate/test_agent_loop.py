@@ -118,6 +118,6 @@ def test_a_dead_server_stops_the_run_with_its_address(tmp_path, stub, needs_loca
     stub.answer = lambda _: (404, {"error": "no model named nope"})
     path = till.write(tmp_path / "s", till.varied(till.REFUND_TASK))
     options = ["--model=nope", f"--base-url={stub.url}", "--sandbox=local", "--concurrency=2"]
-    done = till.cli("simulate", path, *options, "--rollouts=50", f"--out={tmp_path}/run")
+    done = till.cli("simulate", path, *options, "--rollouts=50", "--fixed", f"--out={tmp_path}/run")
     assert done.returncode == 3 and stub.url in done.stderr and "Traceback" not in done.stderr
     assert len(stub.requests) < 25

@@ -81,7 +81,7 @@ def test_resuming_with_a_changed_scenario_or_seed_is_refused(run, tmp_path):
 def test_replay_shows_the_result_that_differs(run, tmp_path):
     path = till.write(tmp_path / "s")
     folder = run(path).run
-    assert replay(folder, sandbox="local") == (1, [])
+    assert replay(folder, sandbox="local") == (1, {})
     toolkit = path.parent / "till.py"
     toolkit.write_text(toolkit.read_text().replace("balance - ?", "balance - 2 * ?"))
     done = till.cli("replay", folder, "--sandbox=local")
@@ -160,7 +160,14 @@ def test_an_interrupt_keeps_what_finished_and_no_container(
         (len(stub.requests) > 6 and released.wait(90) and None) or healthy(body)
     )
     path = till.write(tmp_path / "s", till.STATUS_TASK)
-    arguments = ["simulate", path, "--model=stub", f"--base-url={stub.url}", "--rollouts=5"]
+    arguments = [
+        "simulate",
+        path,
+        "--model=stub",
+        f"--base-url={stub.url}",
+        "--rollouts=5",
+        "--fixed",
+    ]
     arguments += ["--concurrency=1", f"--out={tmp_path}/run"]
     process = subprocess.Popen(
         [sys.executable, "-m", "agentsynth", *arguments], stderr=subprocess.PIPE
