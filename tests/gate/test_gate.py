@@ -1,9 +1,13 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
+import yaml
 
 from agentsynth.errors import BadInput
 from agentsynth.gate import Defect, Gate, GateSettings, Stage, gate_logs
+from agentsynth.gate.judge import PASS_MARK
 from agentsynth.store import Run
 from agentsynth.store.gatings import drops_of, kept_turns, latest_gating
 from tests.gate.talk import TOOLS, chat, gate, read, rows, say, talk, user, write_rows
@@ -161,3 +165,12 @@ def test_wrong_settings_name_the_cause(tmp_path, text, message):
     (tmp_path / "gate.yaml").write_text(text)
     with pytest.raises(BadInput, match=message):
         Gate(GateSettings.load(tmp_path / "gate.yaml"))
+
+
+def test_the_manual_shows_the_real_defaults():
+    manual = (Path(__file__).parents[2] / "docs/gate.md").read_text("utf-8")
+    defaults, judge = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL))
+    assert GateSettings(**defaults).model_dump() == GateSettings().model_dump()
+    required = {key: judge["judge"][key] for key in ("model", "base_url", "rubric")}
+    shown = GateSettings(**judge).judge.model_dump()
+    assert shown == GateSettings(judge=required).judge.model_dump() | {"min_score": PASS_MARK}
