@@ -1,9 +1,18 @@
 """What mining found: bad cases, grouped by what went wrong."""
 
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
 from pydantic import Field
 
+from agentsynth.errors import BadInput
 from agentsynth.records import Json, Record
 from agentsynth.store.run import Run
+
+LOGS = "logs"  # in a case's lineage: the fingerprints of the log files that it descends from
+FINGERPRINT_LENGTH = 16  # the start of a file's SHA-256
 
 
 class Member(Record):
@@ -51,6 +60,7 @@ class Group(Record):
 class Mining(Record):
     out: str  # the folder that its cases went to; "" if it had none
     groups: list[Group]
+    logs: list[str] = Field(default_factory=list)  # fingerprints of the files that were mined
     not_run: list[str] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
 
@@ -69,3 +79,25 @@ def latest_groups(run: Run) -> list[Group]:
     """Largest first. Empty if the run has not been mined."""
     mining = latest_mining(run)
     return mining.groups if mining else []
+
+
+def mined_logs(run: Run) -> set[str]:
+    """Fingerprints of the logs that were mined in this run, or that its tasks descend from."""
+    rows = run.db.execute(
+        "SELECT json_extract(data, '$.logs') FROM minings"
+        f" UNION SELECT json_extract(data, '$.lineage.{LOGS}') FROM tasks"
+    )
+    return {log for (logs,) in rows if logs for log in json.loads(logs)}
+
+
+def refuse_as_evaluation(mined: set[str], against: Iterable[Path]) -> None:
+    """A score on a log that shaped the training data would mean nothing."""
+    for path in against if mined else ():
+        for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+            with file.open("rb") as stream:
+                fingerprint = hashlib.file_digest(stream, "sha256").hexdigest()
+            if fingerprint[:FINGERPRINT_LENGTH] in mined:
+                raise BadInput(
+                    f"{file} cannot be both mined and named in --against: a log that shapes the"
+                    " training data is no evaluation. Split it, and use one part for each."
+                )
