@@ -10,7 +10,18 @@ import click
 
 from agentsynth.errors import AgentsynthError, InfrastructureError
 
-COMMANDS = ("init", "doctor", "check", "simulate", "gate", "report", "show", "replay", "export")
+COMMANDS = (
+    "init",
+    "doctor",
+    "check",
+    "simulate",
+    "gate",
+    "report",
+    "show",
+    "replay",
+    "export",
+    "regress",
+)
 INTERRUPTED = 130
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from agentsynth.errors import BadInput
+from agentsynth.files import write_whole
 from agentsynth.records import Record, Task, digest
 from agentsynth.report import PLAIN
 from agentsynth.scenario.document import read_text
@@ -111,9 +112,7 @@ class Baseline(Record):
         head = _json(self.model_dump(exclude={"cases"}), indent=2).removesuffix("\n}")
         body = ",".join(f"\n    {row}" for row in rows)
         path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_name(f".{path.name}.unfinished")
-        unfinished.write_text(f'{head},\n  "cases": [{body}\n  ]\n}}\n', "utf-8")
-        unfinished.replace(path)
+        write_whole(path, f'{head},\n  "cases": [{body}\n  ]\n}}\n')
 
 
 def pin(

@@ -1,0 +1,186 @@
+"""`regress`: scenarios, a baseline and a model in, a comparison out."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from agentsynth.agent.policies import REFERENCE
+from agentsynth.concurrency import run_blocking
+from agentsynth.errors import BadInput
+from agentsynth.models import Client, Endpoint
+from agentsynth.progress import SILENT, Progress
+from agentsynth.records import digest
+from agentsynth.regress.baseline import ALL, EVERY_MODE, PINNED, Baseline
+from agentsynth.regress.comparison import Comparison, Played, compare
+from agentsynth.regress.suite import Suite, pinnable_modes
+from agentsynth.report import write_report
+from agentsynth.sandbox import Backend, choose_backend, pools_for
+from agentsynth.scenario import Scenario, load_scenarios
+from agentsynth.scenario.document import suggestion
+from agentsynth.simulate import require_sound
+from agentsynth.simulate.episodes import Phases
+from agentsynth.simulate.identity import claim, identity
+from agentsynth.simulate.rollouts import Models
+from agentsynth.simulate.running import DEFAULT_CONCURRENCY
+from agentsynth.simulate.sampling import Sampling
+from agentsynth.store import Run
+
+_SHOWN = 5
+
+
+def regress(
+    scenarios: str | os.PathLike[str],
+    baseline: str | os.PathLike[str],
+    *,
+    model: Endpoint | None,
+    update: bool = False,
+    per_mode: int | None = None,
+    rollouts: int | None = None,
+    floors: Mapping[str, float] | None = None,
+    sandbox: str | None = None,
+    concurrency: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: Progress = SILENT,
+) -> Comparison:
+    """Play the baseline's suite with `model` (None is the reference agent), and compare.
+
+    `update` makes the outcomes, `rollouts` and `floors` the baseline's, unless too many episodes
+    errored. Call `require_pass` on the result to turn a failure into an exception.
+    """
+    loaded, path = load_scenarios(scenarios), Path(baseline)
+    before = Baseline.load(path, missing_ok=update)
+    if not update and per_mode:
+        raise BadInput("--per-mode adds tasks to the baseline, so it needs --update.")
+    if not update and not any(entry.graded for entry in before.cases):
+        raise BadInput(f"{path} has no outcomes to compare with yet. --update records them.")
+    after = Baseline(
+        version=before.version,
+        model=model.model if model else REFERENCE,
+        rollouts=rollouts or before.rollouts,
+        floors={name: rate for name, rate in (before.floors | dict(floors or {})).items() if rate},
+        sources=_sources(loaded, model),
+    )
+    backend = choose_backend(sandbox, trusted=model is None, progress=progress)
+    for scenario in loaded:
+        backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
+    with TemporaryDirectory() as scratch, Run.open(Path(out or scratch), create=True) as run:
+        run.set_setting("scenarios", str(Path(scenarios).resolve()))
+        trial = _Trial(run, loaded, model, before, after, update, progress)
+        suite = run_blocking(trial.play(backend, per_mode, concurrency))
+        require_sound(write_report(run))
+        played = {task: Played(entry) for task, entry in suite.entries.items()}
+        for trajectory in run.trajectories():
+            played[trajectory.task].add(trajectory)
+    comparison = Comparison(after.model, compare(played.values(), after.floors))
+    comparison.notes += _notes(suite, before, after)
+    if update and not comparison.errored:
+        after.cases = [task.recorded() for task in comparison.tasks]
+        after.save(path)
+        comparison.updated = True
+    return comparison
+
+
+@dataclass
+class _Trial:
+    run: Run
+    scenarios: list[Scenario]
+    model: Endpoint | None
+    before: Baseline
+    after: Baseline
+    update: bool
+    progress: Progress
+
+    async def play(self, backend: Backend, per_mode: int | None, concurrency: int | None) -> Suite:
+        async with AsyncExitStack() as stack:
+            client = await stack.enter_async_context(Client(self.model)) if self.model else None
+            self.progress.start(f"Starting sandboxes ({backend.name})")
+            blueprints = [scenario.blueprint for scenario in self.scenarios]
+            opened = await stack.enter_async_context(
+                pools_for(backend, blueprints, cpu_bound=client is None)
+            )
+            pools = dict(zip(self.scenarios, opened, strict=True))
+            suite = Suite(pools, prove=client is not None, progress=self.progress)
+            await self._fill(suite, per_mode)
+            self._store(suite, backend)
+            phases = Phases(self.run, pools, Models(client), self.progress)
+            sampling = Sampling(rollouts=self.after.rollouts, fixed=True)
+            work = len(suite.tasks), sampling, concurrency or DEFAULT_CONCURRENCY
+            await phases.play_all(*work)
+            if next(self.run.trajectories("errored"), None):
+                await phases.play_all(*work)  # which plays those alone again
+        return suite
+
+    async def _fill(self, suite: Suite, per_mode: int | None) -> None:
+        await suite.rebuild(self.before.cases)
+        if not self.update and (mismatches := suite.changed + suite.lost):
+            raise BadInput(
+                f"The scenarios no longer match the baseline in {_listed(mismatches)}\n"
+                "If the change is meant, --update records the tasks as they are now."
+            )
+        if self.before.cases and not suite.tasks:
+            raise BadInput(
+                f"These scenarios give none of the baseline's {_listed(suite.lost)}\n"
+                "Name the scenarios that it was made from, or a new baseline file."
+            )
+        await suite.add_listed_cases()
+        if per_mode or not self.before.cases:
+            await suite.draw(per_mode, self.after.rollouts)
+        if not suite.tasks:
+            raise BadInput(f"The suite is empty. Left out: {_listed(suite.lost)}")
+        groups = {group for entry in suite.entries.values() for group in entry.groups}
+        for name in self.after.floors.keys() - groups - {EVERY_MODE, ALL, PINNED}:
+            raise BadInput(
+                f"No task of the suite has the mode `{name}`, so its floor could not fail."
+                f" {suggestion(name, groups)} A floor of 0 removes it."
+            )
+
+    def _store(self, suite: Suite, backend: Backend) -> None:
+        tasks = sorted((entry.id, entry.fingerprint) for entry in suite.entries.values())
+        wanted = identity(self.scenarios, 0, {"model": self.model})
+        wanted |= {"the suite": digest([tasks, self.after.rollouts])}
+        stored = self.run.task_positions()
+        if stored and "the suite" not in (self.run.setting("identity") or {}):
+            raise BadInput(f"{self.run.folder} holds another kind of run. Choose another --out.")
+        claim(self.run, wanted)
+        if stored:
+            self.progress.note(f"Resuming {self.run.folder}: its episodes are not played again.")
+        for position, task in enumerate([] if stored else suite.tasks.values()):
+            self.run.add_task(position, task)
+        self.run.set_setting("model", self.after.model)
+        self.run.set_setting("sandbox", backend.name)
+
+
+def _sources(scenarios: list[Scenario], model: Endpoint | None) -> dict[str, str]:
+    """Digests only, since a request's extra fields may not be fit to commit."""
+    sampling = model and model.model_dump(include={"temperature", "max_tokens", "extra"})
+    return {"the sampling settings": digest(sampling)} | {
+        f"{source} of {scenario.name}": fingerprint
+        for scenario in scenarios
+        for source, fingerprint in scenario.fingerprint.items()
+    }
+
+
+def _notes(suite: Suite, before: Baseline, after: Baseline) -> Iterator[str]:
+    changed = [name for name, now in after.sources.items() if before.sources.get(name, now) != now]
+    if before.model and before.model != after.model:
+        changed.insert(0, f"the model (was {before.model})")
+    if changed:
+        yield f"Changed since the baseline: {', '.join(changed)}."
+    if suite.changed:
+        yield f"Not compared, having changed: {_listed(suite.changed)}"
+    if suite.lost:
+        yield f"Left out of the suite: {_listed(suite.lost)}"
+    tested = {name for entry in suite.entries.values() for name in (entry.scenario, *entry.modes)}
+    drawn = [scenario for scenario in suite.pools if not scenario.spec.cases]
+    offered = {name for scenario in drawn for name in (scenario.name, *pinnable_modes(scenario))}
+    if untested := sorted(offered - tested):
+        yield f"The suite has no task of {', '.join(untested)}. --update --per-mode N draws more."
+
+
+def _listed(problems: list[str]) -> str:
+    more = [f"and {len(problems) - _SHOWN} more"] * (len(problems) > _SHOWN)
+    count = f"{len(problems)} task{'s' * (len(problems) != 1)}:"
+    return "\n  ".join([count, *problems[:_SHOWN], *more])
