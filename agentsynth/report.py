@@ -8,9 +8,10 @@ from itertools import pairwise
 
 from pydantic import Field, computed_field
 
+from agentsynth.files import write_whole
 from agentsynth.records import Record, Trajectory, Usage
 from agentsynth.store import Run
-from agentsynth.store.gatings import latest_gating
+from agentsynth.store.gatings import latest_gating, outcomes_by_task
 from agentsynth.store.imports import import_drops
 from agentsynth.text.words import words
 
@@ -112,7 +113,7 @@ def build_report(run: Run) -> Report:
         samples = Samples(**{name: getattr(gating, name) for name in Samples.model_fields})
         notes += gating.notes
         notes += ["Episodes were added after the samples were gated."] * gating.stale
-    first_batches = _first_batches(run)
+    first_batches = [(passed, graded) for _, passed, graded in outcomes_by_task(run)]
     spent = prompt_tokens + completion_tokens
     return Report(
         run=str(run.folder),
@@ -141,9 +142,7 @@ def build_report(run: Run) -> Report:
 
 def write_report(run: Run) -> Report:
     report = build_report(run)
-    unfinished = run.folder / ".report.json"
-    unfinished.write_text(report.model_dump_json(indent=2) + "\n", "utf-8")
-    unfinished.replace(run.folder / "report.json")
+    write_whole(run.folder / "report.json", report.model_dump_json(indent=2) + "\n")
     return report
 
 
@@ -165,11 +164,6 @@ def pass_at_k(tasks: Iterable[tuple[int, int]]) -> dict[str, float]:
 
 
 _GRADED = "FROM trajectories WHERE NOT superseded AND outcome IN ('passed', 'failed')"
-
-
-def _first_batches(run: Run) -> list[tuple[int, int]]:
-    query = f"SELECT sum(outcome = 'passed'), count(*) {_GRADED} AND sampled_for = ? GROUP BY task"
-    return run.db.execute(query, (FIRST_BATCH,)).fetchall()
 
 
 def _never_passed(run: Run) -> float | None:

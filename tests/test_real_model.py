@@ -1,18 +1,24 @@
 """A real model on a real server. See docs/models.md for how to serve one and run this."""
 
+import json
 import os
 
 import pytest
 
 from agentsynth.models import Endpoint
+from agentsynth.scenario import load_scenarios
+from agentsynth.scenario.starter import init
 from agentsynth.simulate import replay, simulate
 from tests import till
 
 pytestmark = pytest.mark.opt_in
 
+# Every kind of task once, and more of those that a very small model has a chance on.
+EASY = {"shop": ["in_stock"], "workspace": ["write_note", "count_lines"]}
 
-@pytest.mark.parametrize("scenario", ["shop", "workspace"])
-def test_a_small_model_passes_some_tasks_and_fails_others(scenario, tmp_path, needs_docker):
+
+@pytest.mark.parametrize("name", EASY)
+def test_a_small_model_passes_some_tasks_and_fails_others(name, tmp_path, needs_docker):
     if "TEST_MODEL" not in os.environ:
         pytest.skip("set TEST_MODEL and OPENAI_BASE_URL")
     model = Endpoint(
@@ -21,10 +27,16 @@ def test_a_small_model_passes_some_tasks_and_fails_others(scenario, tmp_path, ne
         temperature=0.6,
         max_tokens=160,
     )
-    path = till.ROOT / f"scenarios/{scenario}.yaml"
-    report = simulate(path, model=model, tasks=40, sandbox="docker", concurrency=16, out=tmp_path)
+    init(tmp_path)
+    path = tmp_path / f"scenarios/{name}.yaml"
+    tasks = [*load_scenarios(path)[0].templates, *EASY[name] * (14 // len(EASY[name]))]
+    cases = [{"task": task, "seed": seed} for seed, task in enumerate(tasks)]
+    with path.open("a") as file:
+        file.write(f"\ncases: {json.dumps(cases)}\n")
+    run = tmp_path / "run"
+    report = simulate(path, model=model, sandbox="docker", out=run)
     assert report.episodes.passed and report.episodes.failed and not report.episodes.errored
-    passed = {each.id for each in till.trajectories(tmp_path) if each.outcome == "passed"}
-    samples = till.rows(tmp_path / "samples.jsonl")
+    passed = {each.id for each in till.trajectories(run) if each.outcome == "passed"}
+    samples = till.rows(run / "samples.jsonl")
     assert samples and {sample["meta"]["trajectory"] for sample in samples} <= passed
-    assert replay(tmp_path)[0] == 40
+    assert replay(run)[0] == report.episodes.total

@@ -1,7 +1,8 @@
 """Playing one episode: a policy, a user and the sandbox's tools, in one graph."""
 
-from agentsynth.agent.episode import BROKEN_SOLUTION, Cast, play, solution_problem
+from agentsynth.agent.episode import BROKEN_SOLUTION, Cast, play
 from agentsynth.agent.policies import ModelPolicy, Policy, ScriptedPolicy
+from agentsynth.agent.proof import prove, solution_problem
 
 __all__ = [
     "BROKEN_SOLUTION",
@@ -10,5 +11,6 @@ __all__ = [
     "Policy",
     "ScriptedPolicy",
     "play",
+    "prove",
     "solution_problem",
 ]

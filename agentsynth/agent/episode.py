@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agentsynth.agent.graph import FINISHED, Conversation, converse
 from agentsynth.agent.model_user import UserOffScript
 from agentsynth.agent.policies import Policy
-from agentsynth.agent.tools import Tools
+from agentsynth.agent.tools import prepared_tools
 from agentsynth.models import Client, ModelDown, ModelRefused
 from agentsynth.records import Check, Task, Trajectory, Turn
 from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, SandboxLost, Session
@@ -41,21 +41,7 @@ async def play(
     scenario: Scenario, task: Task, pool: Pool, cast: Cast, branch: Branch | None = None
 ) -> Trajectory:
     """With `branch`, the turns before that one are replayed, and the policy goes on from there."""
-    trajectory = Trajectory(
-        id=task.id,
-        task=task.id,
-        family=task.family,
-        outcome="errored",
-        system=scenario.system_for(task),
-        tools=scenario.tools_for(task),
-        turns=[],
-        model=cast.policy.name,
-        scenario=task.scenario,
-        template=task.template,
-        language=task.language,
-        persona=task.persona,
-        split=task.split,
-    )
+    trajectory = new_trajectory(scenario, task, cast.policy)
     if branch:
         trajectory.parent, trajectory.branch_turn = branch[0].id, branch[1]
         trajectory.turns = [_as_context(turn) for turn in branch[0].turns[: branch[1]]]
@@ -80,23 +66,29 @@ def _as_context(turn: Turn) -> Turn:
     return turn.model_copy(update={"flaw": "copied_context"}) if turn.role == "assistant" else turn
 
 
-def solution_problem(scenario: Scenario, reference: Trajectory) -> str:
-    """Why a reference episode shows that its task's solution is wrong; "" if it does not."""
-    place = scenario.templates[reference.template].place
-    if reference.stop_reason == "scenario_code_crashed":
-        return f"{place(('expect', 'checks'))}: {reference.error}"
-    for check in reference.checks:
-        if not check.passed:
-            return f"{place(('solution',))}: it fails its own check {check.name}: {check.detail}"
-    return ""
+def new_trajectory(scenario: Scenario, task: Task, policy: Policy) -> Trajectory:
+    return Trajectory(
+        id=task.id,
+        task=task.id,
+        family=task.family,
+        outcome="errored",
+        system=scenario.system_for(task),
+        tools=scenario.tools_for(task),
+        turns=[],
+        model=policy.name,
+        scenario=task.scenario,
+        template=task.template,
+        language=task.language,
+        persona=task.persona,
+        split=task.split,
+    )
 
 
 async def _play_in(
     session: Session, scenario: Scenario, task: Task, trajectory: Trajectory, cast: Cast
 ) -> None:
     limits = scenario.spec.limits
-    tools = Tools(task, trajectory.tools, session)
-    await tools.prepare(scenario)
+    tools = await prepared_tools(scenario, task, trajectory.tools, session)
     locale = scenario.locale(task.language)
     if difference := await tools.replay(Evidence(task, trajectory.turns, locale).events):
         raise ReplayDiverged(f"Turn {difference.turn} gives another result than was recorded.")
@@ -114,14 +106,17 @@ async def _play_in(
             )
             return
     seen = conversation.evidence()
-    finished = trajectory.stop_reason == FINISHED
-    checks = [_stopped(trajectory), *grade(seen)]
-    if finished:
+    checks = verdicts(trajectory, seen)
+    if trajectory.stop_reason == FINISHED:
         checks += await run_checkers(scenario.templates[task.template].checkers, seen, session)
     trajectory.checks = tuple(checks)
     trajectory.outcome = "passed" if all(check.passed for check in checks) else "failed"
     if trajectory.outcome == "passed":
         mark_flaws(seen)
+
+
+def verdicts(trajectory: Trajectory, seen: Evidence) -> list[Check]:
+    return [_stopped(trajectory), *grade(seen)]
 
 
 def _stopped(trajectory: Trajectory) -> Check:
@@ -137,9 +132,9 @@ async def _assign_blame(
     """A neighbour can get an innocent episode killed, so its calls are tried again alone."""
     trajectory.stop_reason, trajectory.error = "crashed", f"The sandbox was ended: {death}."
     async with pool.session(task.seed, alone=True) as session:
-        tools, culprit = Tools(task, trajectory.tools, session), None
+        culprit = None
         try:
-            await tools.prepare(scenario)
+            tools = await prepared_tools(scenario, task, trajectory.tools, session)
             for index, turn in enumerate(trajectory.turns):
                 for call in turn.calls:
                     culprit = index

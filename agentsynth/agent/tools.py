@@ -4,9 +4,10 @@ import json
 import math
 from collections import Counter
 from dataclasses import dataclass
+from typing import Protocol
 
 from agentsynth.records import Call, Fault, Json, Task, Turn
-from agentsynth.sandbox import Session
+from agentsynth.sandbox import Result, Session
 from agentsynth.scenario import Scenario
 from agentsynth.text.markup import json_list, json_or_text
 from agentsynth.text.schemas import ToolSchemas
@@ -24,17 +25,27 @@ class Difference:
     replayed: str
 
 
+class Executor(Protocol):
+    async def call(self, name: str, arguments: Json) -> Result: ...
+
+
+async def prepared_tools(
+    scenario: Scenario, task: Task, schemas: list[Json], session: Session
+) -> "Tools":
+    """The tools of an episode, over a sandbox that has been put in the task's starting state."""
+    if hook := scenario.templates[task.template].prepare:
+        await session.ask(
+            "prepare", hook=hook, slots=task.requests[0].slots, language=task.language
+        )
+    return Tools(task, schemas, session)
+
+
 class Tools:
-    def __init__(self, task: Task, schemas: list[Json], session: Session) -> None:
+    def __init__(self, task: Task, schemas: list[Json], session: Executor) -> None:
         self._task, self._session = task, session
         self._schemas = ToolSchemas(schemas)
         self._faults = {fault.tool: fault for fault in task.faults}
         self._fired: Counter[str] = Counter()
-
-    async def prepare(self, scenario: Scenario) -> None:
-        if hook := scenario.templates[self._task.template].prepare:
-            slots, language = self._task.requests[0].slots, self._task.language
-            await self._session.ask("prepare", hook=hook, slots=slots, language=language)
 
     async def replay(self, events: list[Event]) -> Difference | None:
         """Execute recorded calls again, as far as the first that goes differently."""

@@ -17,7 +17,7 @@ from agentsynth.tasks import Cell, Drafter, Drawing
 from agentsynth.tasks.rehearsal import BrokenSolution
 from agentsynth.verify.state import net_changes
 
-_AT_ONCE = 6
+_AT_ONCE = 32
 _ATTEMPTS = 12  # draws before a mode is taken not to apply to a task
 
 
@@ -70,9 +70,11 @@ async def _check_all(
         if not (scenario.spec.cases or any(scenario.modes[name][0].needs_model for name in modes))
     ] * draws
     cells += [Cell.of(scenario, case) for scenario in scenarios for case in scenario.spec.cases]
-    async with pools_for(backend, [scenario.blueprint for scenario in scenarios]) as opened:
+    async with pools_for(
+        backend, [scenario.blueprint for scenario in scenarios], cpu_bound=True
+    ) as opened:
         pools = dict(zip(scenarios, opened, strict=True))
-        drawing = Drawing(pools, seed)
+        drawing = Drawing(pools, seed, at_once=_AT_ONCE)
 
         async def one(work: tuple[int, Cell]) -> None:
             number, cell = work

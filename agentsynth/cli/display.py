@@ -1,6 +1,5 @@
 """The terminal: a console that treats all text as text, and the progress bar."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,13 +9,9 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from agentsynth.progress import Progress
+from agentsynth.text.printable import printable
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that text from a model or tool cannot drive a terminal."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+__all__ = ["console", "printable", "progress_bar", "table"]
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -1,5 +1,6 @@
 """`agentsynth simulate`."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -26,7 +27,7 @@ from agentsynth.cli.options import COUNT, PATH
 @click.option("--pairs", is_flag=True, default=None, help="Branch failures into preference pairs.")
 @options.seed
 @options.sandbox
-@click.option("--concurrency", metavar="C", type=COUNT, help="[default: 32 with a model, else 6]")
+@click.option("--concurrency", metavar="C", type=COUNT, help="Episodes at once.  [default: 32]")
 @click.option("--user-model", metavar="M", help="Voices the user.  [default: a script]")
 @click.option("--generator-model", metavar="M", help="Applies failure modes described in words.")
 @click.option(
@@ -70,6 +71,7 @@ def command(
     from agentsynth.gate import GateSettings
     from agentsynth.simulate import require_sound, simulate
 
+    gc.freeze()  # the collector need not walk the imported libraries again and again
     if base_url and not (model or user_model or generator_model):
         raise BadInput("--base-url needs --model, the name that the server knows its model by.")
     gate = GateSettings.load(config) if config else GateSettings()

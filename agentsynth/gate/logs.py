@@ -69,9 +69,6 @@ def with_last_against(settings: GateSettings, folder: Path, progress: Progress) 
     return settings.model_copy(update={"against": [Path(path) for path in against]})
 
 
-_with_last_against = with_last_against  # the name that simulate still imports
-
-
 def _copy(source: Path, out: Path) -> None:
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise BadInput(f"{out} exists. Gate it by its own name, or choose a new --out for a copy.")

@@ -30,6 +30,7 @@ from agentsynth.store.gatings import (
     latest_gating,
     outcomes_by_task,
 )
+from agentsynth.store.groups import mined_logs, refuse_as_evaluation
 from agentsynth.store.imports import import_drops
 from agentsynth.store.model_calls import ModelCalls
 from agentsynth.store.reviews import Review
@@ -55,6 +56,7 @@ class Gate:
 
     def run(self, run: Run, progress: Progress = SILENT) -> None:
         """Gate the whole run. Call it outside any event loop: model calls start their own."""
+        refuse_as_evaluation(mined_logs(run), self.settings.against)
         reviews = collect_reviews(run)
         reviewed = Reviewed(reviews, self.settings.batch.spot_check)
         stages = self._stages(run, reviews, reviewed, progress)

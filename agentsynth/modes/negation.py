@@ -34,7 +34,7 @@ _ALL_BUT = {
         "all but the {it}",
         "everything other than the {it}",
     ],
-    "zh": ["除了{it}以外的所有东西", "除{it}之外的全部东西", "{it}以外的所有东西"],
+    "zh": ["除了{it}以外的那些", "除{it}之外的那些", "{it}以外的其他几个"],
 }
 
 

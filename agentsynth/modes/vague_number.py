@@ -106,5 +106,7 @@ def _approximate(value: float, unit: str, locale: Locale) -> list[str]:
         return forms + ([f"{spell_chinese(low)}多{unit}"] * 2 if value < low + step else [])
     forms = [f"somewhere between {low} and {high}", f"something like {low} to {high}"]
     if value < low + step:
-        forms += [f"{spell_english(low)}-odd", f"something over {spell_english(low)}"]
+        forms += [f"something over {spell_english(low)}"] + [f"{spell_english(low)}-odd"] * (
+            low > 10
+        )
     return [f"{form} {unit}".strip() for form in forms]

@@ -61,6 +61,7 @@ class Channel(asyncio.Protocol):
         self._multiplexed = multiplexed
         self._raw, self._frames, self._stderr = bytearray(), bytearray(), bytearray()
         self._waiting: dict[int, asyncio.Future[bytes]] = {}
+        self._unsent: list[bytes] = []
         self.lost = False
 
     @classmethod
@@ -82,12 +83,20 @@ class Channel(asyncio.Protocol):
         loop = asyncio.get_running_loop()
         reply: asyncio.Future[bytes] = loop.create_future()
         self._waiting[episode] = reply
-        self._transport.write(frames.pack(episode, payload, seconds))
+        if not self._unsent:
+            loop.call_soon(self._flush)
+        self._unsent.append(frames.pack(episode, payload, seconds))
         watchdog = loop.call_later(seconds + PATIENCE, self.close)
         try:
             return await reply
         finally:
             watchdog.cancel()
+
+    def _flush(self) -> None:
+        """One write for all the episodes that were ready: each write wakes the engine."""
+        if not self.lost:
+            self._transport.write(b"".join(self._unsent))
+        self._unsent.clear()
 
     def close(self) -> None:
         self.lost = True

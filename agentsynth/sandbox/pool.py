@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import itertools
+import math
+import os
 from collections.abc import AsyncIterator, Coroutine
 from dataclasses import dataclass
 from typing import Any
@@ -29,8 +31,10 @@ class _Worker:
 
 
 class Pool:
-    def __init__(self, backend: Backend, blueprint: Blueprint) -> None:
+    def __init__(self, backend: Backend, blueprint: Blueprint, *, cpu_bound: bool = False) -> None:
+        """`cpu_bound`: episodes that wait on no model keep the cores busy with few workers."""
         self._backend, self._blueprint = backend, blueprint
+        self._most_workers = 2 * (os.cpu_count() or 1) if cpu_bound else math.inf
         self._sharing = backend.sharing(blueprint)
         self._capacity = EPISODES_PER_SHARED_WORKER if self._sharing == "shared" else 1
         self._workers: list[_Worker] = []
@@ -38,6 +42,7 @@ class Pool:
         self._background: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._waiting = self._coming = 0  # episodes without a place, and places on their way
+        self._starting = 0
         self._failure: Exception | None = None
 
     async def warm_up(self) -> None:
@@ -56,6 +61,7 @@ class Pool:
         finally:
             if alone or self._sharing == "system":
                 worker.channel.close()
+                self._changed.set()
             elif session.started:
                 self._coming += 1
                 self._spawn(self._wipe(worker, number))
@@ -81,8 +87,12 @@ class Pool:
                 if not free and self._failure:
                     failure, self._failure = self._failure, None
                     raise failure
-                while len(free) * self._capacity + self._coming < self._waiting + ahead:
+                while (
+                    len(free) * self._capacity + self._coming < self._waiting + ahead
+                    and len(self._workers) + self._starting < self._most_workers
+                ):
                     self._coming += self._capacity
+                    self._starting += 1
                     self._spawn(self._add_worker())
                 if free:
                     free[0].episodes += 1
@@ -105,6 +115,7 @@ class Pool:
             self._failure = error
         finally:
             self._coming -= self._capacity
+            self._starting -= 1
             self._changed.set()
 
     async def _wipe(self, worker: _Worker, number: int) -> None:
@@ -137,9 +148,11 @@ class Pool:
 
 
 @contextlib.asynccontextmanager
-async def pools_for(backend: Backend, blueprints: list[Blueprint]) -> AsyncIterator[list[Pool]]:
+async def pools_for(
+    backend: Backend, blueprints: list[Blueprint], *, cpu_bound: bool = False
+) -> AsyncIterator[list[Pool]]:
     """A warm pool for each blueprint. Afterwards nothing that the backend started is left."""
-    pools = [Pool(backend, blueprint) for blueprint in blueprints]
+    pools = [Pool(backend, blueprint, cpu_bound=cpu_bound) for blueprint in blueprints]
     try:
         await gather(pool.warm_up() for pool in pools)
         yield pools

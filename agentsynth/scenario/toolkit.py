@@ -25,7 +25,7 @@ OFFERED = {
 _SHELL = ToolSpec(
     name="bash",
     description="Run a bash command in the workspace and return its output.",
-    command='eval "$command"',
+    command="bash",
     parameters={"command": Parameter(description="The command line.")},
 )
 
@@ -155,7 +155,8 @@ class Toolkit:
         properties = {key: value.model_dump() for key, value in tool.parameters.items()}
         defaults = {key: each["default"] for key, each in properties.items() if "default" in each}
         required = [key for key in properties if key not in defaults]
-        self._add(name, {"command": tool.command, "defaults": defaults}, where)
+        script = None if tool is _SHELL else tool.command
+        self._add(name, {"command": script, "defaults": defaults}, where)
         self.schemas[name] = tool_schema(name, tool.description, properties, required)
 
     def _add(self, name: str, how: Json, where: Where) -> None:

@@ -29,7 +29,7 @@ class Phases:
     _outcomes: Counter[str] = field(default_factory=Counter)
     _outages: int = 0
 
-    async def draw(self, count: int, seed: int) -> None:
+    async def draw(self, count: int, seed: int, concurrency: int) -> None:
         """A resumed run draws from the start again, and gets the same tasks before the new ones."""
         stored = self.run.task_positions()
         if len(stored) >= count:
@@ -37,9 +37,11 @@ class Phases:
         self.progress.start("Drawing tasks", count)
         # A reference run proves each solution by playing it. A model's tokens need that first.
         prove = self.models.student is not None
-        drawing = Drawing(self.pools, seed, self.models.generator, prove=prove)
-        warned = set()
+        drawing = Drawing(self.pools, seed, self.models.generator, prove=prove, at_once=concurrency)
+        held_out, warned = set(self.run.setting("held_out")), set()
         async for task in drawing.tasks(count):
+            if task.family in held_out:
+                task.split = "held_out"
             if task.id not in stored and len(stored) < count:
                 stored[task.id] = len(stored)
                 self.run.add_task(stored[task.id], task)

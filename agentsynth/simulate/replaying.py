@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from agentsynth.agent.tools import Difference, Tools
+from agentsynth.agent.tools import Difference, prepared_tools
 from agentsynth.concurrency import for_each, run_blocking
 from agentsynth.errors import BadInput
 from agentsynth.progress import SILENT, Progress
@@ -13,7 +13,7 @@ from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.store import Run
 from agentsynth.verify import Evidence
 
-_AT_ONCE = 6
+_AT_ONCE = 32
 
 
 def replay(
@@ -40,7 +40,9 @@ async def _replay_all(
     run: Run, scenarios: list[Scenario], backend: Backend, progress: Progress
 ) -> tuple[int, dict[str, Difference]]:
     results: dict[str, Difference | None] = {}
-    async with pools_for(backend, [scenario.blueprint for scenario in scenarios]) as pools:
+    async with pools_for(
+        backend, [scenario.blueprint for scenario in scenarios], cpu_bound=True
+    ) as pools:
         by_name = {each.name: (each, pool) for each, pool in zip(scenarios, pools, strict=True)}
 
         async def one(trajectory: Trajectory) -> None:
@@ -65,9 +67,8 @@ async def _replay(
         raise BadInput(f"{scenario.path} no longer has the task {task.template}.")
     events = Evidence(task, trajectory.turns, scenario.locale(task.language)).events
     async with pool.session(task.seed) as session:
-        tools = Tools(task, trajectory.tools, session)
         try:
-            await tools.prepare(scenario)
+            tools = await prepared_tools(scenario, task, trajectory.tools, session)
             return await tools.replay(events)
         except (EpisodeDied, CodeBroken) as error:
             return Difference(0, "its calls", "", f"[{error}]")

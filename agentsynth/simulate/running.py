@@ -1,14 +1,14 @@
 """`simulate`: scenarios in, a gated run folder out."""
 
 import os
+from collections.abc import Collection
 from contextlib import AsyncExitStack
 from pathlib import Path
 
 from agentsynth.agent import BROKEN_SOLUTION
 from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput, InfrastructureError
-from agentsynth.gate import Gate, GateSettings
-from agentsynth.gate.logs import _with_last_against
+from agentsynth.gate import Gate, GateSettings, with_last_against
 from agentsynth.models import Client, Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.report import Report, write_report
@@ -19,10 +19,10 @@ from agentsynth.simulate.identity import claim, default_folder, identity
 from agentsynth.simulate.rollouts import Models
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
+from agentsynth.store.groups import LOGS, refuse_as_evaluation
 
 DEFAULT_TASKS = 200
-# The reference agent is bound by this machine's cores; a model server wants full batches.
-_REFERENCE_CONCURRENCY, _MODEL_CONCURRENCY = 6, 32
+DEFAULT_CONCURRENCY = 32
 
 
 def simulate(
@@ -40,6 +40,7 @@ def simulate(
     sandbox: str | None = None,
     concurrency: int | None = None,
     gate: GateSettings | None = None,
+    held_out: Collection[str] = (),
     user_model: Endpoint | None = None,
     generator_model: Endpoint | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -48,6 +49,7 @@ def simulate(
     """Draw tasks, play them with `model` (or the reference agent), and gate the samples.
 
     An existing `out` is resumed, by default with the `tasks` and sampling options that it had.
+    Tasks of the families in `held_out` give no samples.
     Pass the report to `require_sound` to turn broken solutions and outages into errors.
     """
     loaded = load_scenarios(scenarios)
@@ -57,7 +59,12 @@ def simulate(
     models = dict(zip(roles, (model, teacher, user_model, generator_model), strict=True))
     wanted = identity(loaded, seed, models)
     folder = Path(out) if out else default_folder(Path(scenarios), wanted)
-    the_gate = Gate(_with_last_against(gate or GateSettings(), folder, progress))
+    the_gate = Gate(with_last_against(gate or GateSettings(), folder, progress))
+    if author := teacher or model:
+        the_gate.expect_data_by(author.model)
+    cases = [case for scenario in loaded for case in scenario.spec.cases]
+    mined = {log for case in cases for log in case.lineage.get(LOGS, ())}
+    refuse_as_evaluation(mined, the_gate.settings.against)
     backend = choose_backend(sandbox, trusted=model is None, progress=progress)
     for scenario in loaded:
         backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
@@ -69,10 +76,11 @@ def simulate(
             "sampling", Sampling(**(run.setting("sampling") or {}) | given).model_dump()
         )
         run.set_setting("tasks", tasks or run.setting("tasks") or _default_count(loaded))
+        run.set_setting("held_out", sorted({*held_out, *(run.setting("held_out") or ())}))
         run.set_setting("scenarios", str(Path(scenarios).resolve()))
         run.set_setting("model", model.model if model else "reference")
         run.set_setting("sandbox", backend.name)
-        at_once = concurrency or (_MODEL_CONCURRENCY if model else _REFERENCE_CONCURRENCY)
+        at_once = concurrency or DEFAULT_CONCURRENCY
         try:
             run_blocking(_run(run, loaded, backend, list(models.values()), seed, at_once, progress))
         except (KeyboardInterrupt, InfrastructureError):
@@ -98,9 +106,11 @@ async def _run(
         ]
         progress.start(f"Starting sandboxes ({backend.name})")
         blueprints = [scenario.blueprint for scenario in scenarios]
-        pools = await stack.enter_async_context(pools_for(backend, blueprints))
+        pools = await stack.enter_async_context(
+            pools_for(backend, blueprints, cpu_bound=not any(clients))
+        )
         phases = Phases(run, dict(zip(scenarios, pools, strict=True)), Models(*clients), progress)
-        await phases.draw(run.setting("tasks"), seed)
+        await phases.draw(run.setting("tasks"), seed, concurrency)
         await phases.play_all(
             run.setting("tasks"), Sampling(**run.setting("sampling")), concurrency
         )

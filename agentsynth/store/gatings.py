@@ -138,10 +138,11 @@ def drops_of(run: Run, trajectory_id: str) -> list[Drop]:
 
 
 def outcomes_by_task(run: Run) -> Iterator[tuple[str, int, int]]:
-    """(task, rollouts that passed, rollouts that were graded) of each graded task."""
+    """(task, rollouts that passed, rollouts that were graded) in each graded task's first batch."""
     return run.db.execute(
         "SELECT task, sum(outcome = 'passed'), count(*) FROM trajectories"
-        " WHERE NOT superseded AND outcome IN ('passed', 'failed') GROUP BY task"
+        " WHERE NOT superseded AND outcome IN ('passed', 'failed')"
+        " AND sampled_for = 'first_batch' GROUP BY task"
     )
 
 

@@ -1,6 +1,6 @@
 """Making one task: draw its slots, let modes reword it, execute its solution, let modes edit it."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from random import Random
 
@@ -49,6 +49,8 @@ class Drafter:
                 task = self._task(draft, await self._rehearse(draft, self._session))
         except BrokenSolution as error:
             return self.broken(str(error))
+        finally:
+            self._session = None
         await self._require_telling(task)
         for mode in modes:
             await mode.disturb(task, self, self._rng(mode.name))
@@ -68,11 +70,12 @@ class Drafter:
         return rehearsal.steps
 
     async def siblings(self, slot: str) -> list[Json]:
-        assert self._session is not None
         identity = [each.name for each in self.outline.slots.values() if each.known == "asked"]
-        found: list[Json] = await self._session.ask(
-            "siblings", slot=slot, keep=identity, **self._dice()
-        )
+        lent = nullcontext(self._session) if self._session else self.pool.session(self.seed)
+        async with lent as session:
+            found: list[Json] = await session.ask(
+                "siblings", slot=slot, keep=identity, **self._dice()
+            )
         return found
 
     async def try_calls(self, steps: list[Step]) -> list[Step]:
@@ -193,6 +196,8 @@ class Drafter:
             value = first.slots[slot.name]
             if slot.name in asked or slot.known == "asked":
                 label, shown = slot.label(cell.language), draft.locale.show(value, slot.type)
+                if slot.type == "text" and " " in shown and shown == value:
+                    shown = f'"{shown}"'  # or where it starts and ends would be a guess
                 task.facts.append(
                     Fact(slot=slot.name, value=value, label=label, shown=shown, cues=slot.cues)
                 )

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-from agentsynth.agent import Cast, ScriptedPolicy, play, solution_problem
+from agentsynth import agent
 from agentsynth.concurrency import gather
 from agentsynth.models import Client
 from agentsynth.modes import DoesNotApply
@@ -16,7 +16,6 @@ from agentsynth.tasks.matrix import Cell, Matrix
 
 _ROUND = 96  # cells planned at once; the matrix learns between rounds
 _ATTEMPTS = 3  # draws for a cell before it is given up
-_AT_ONCE = 6
 _FRUITLESS = 2 * _ROUND  # cells in a row with no new task, after which there are no more
 
 
@@ -28,11 +27,12 @@ class Drawing:
         generator: Client | None = None,
         *,
         prove: bool = False,
+        at_once: int = 8,
     ) -> None:
         """`prove`: play each solution as an episode too, and mark the task broken if it fails."""
         self._pools, self._seed, self._generator, self._prove = pools, seed, generator, prove
         self._matrix = Matrix(list(pools), seed, has_model=generator is not None)
-        self._turn = asyncio.Semaphore(_AT_ONCE)
+        self._turn = asyncio.Semaphore(at_once)
         self._refusals: dict[tuple[str, str], str] = {}  # (scenario, mode): why it did not apply
         self._applied: set[tuple[str, str]] = set()
 
@@ -125,8 +125,5 @@ class Drawing:
         pool = self._pools[cell.scenario]
         task = await Drafter(cell, seed, pool, self._generator).make()
         if self._prove and not task.broken:
-            reference = await play(cell.scenario, task, pool, Cast(ScriptedPolicy()))
-            if reference.stop_reason == "sandbox_lost":
-                raise SandboxLost(reference.error)
-            task.broken = solution_problem(cell.scenario, reference)
+            task.broken = await agent.prove(cell.scenario, task, pool)
         return task

@@ -40,7 +40,11 @@ def blueprint(isolation):
         output_bytes=LIMIT,
         now=1772442000,
         modules={"toolkit": Path(__file__).with_name("toolkit.py").read_text()},
-        tools=tools | {"sh": {"command": 'eval "$script"', "defaults": {}}},
+        tools=tools
+        | {
+            "sh": {"command": None, "defaults": {}},
+            "print": {"command": 'printf %s "$text"', "defaults": {}},
+        },
         sql="CREATE TABLE stock (item TEXT PRIMARY KEY, count INT, code INT UNIQUE);"
         "INSERT INTO stock VALUES ('pen', 3, 1), ('ink', 5, 2);",
         files=[("notes.txt", 0o100644, base64.b64encode(b"hello\n").decode())],
@@ -79,7 +83,7 @@ def isolated(kind):
 
 
 async def sh(box, script):
-    return await box.call("sh", {"script": script})
+    return await box.call("sh", {"command": script})
 
 
 async def python(box, code):
@@ -144,7 +148,8 @@ async def test_clock_and_chance_depend_only_on_the_seed(pool):
 
 async def test_large_arguments_and_noisy_tools_leave_the_channel_intact(box):
     text = "é'\"$(x)\n" * 55_000
-    assert (await box.call("echo", {"text": text})).text == text
+    for tool in ("echo", "print"):
+        assert (await box.call(tool, {"text": text})).text == text
     assert (await sh(box, f": {'x' * 500_000}; echo done")).text == "done\n"
 
 
@@ -189,7 +194,7 @@ ABUSES = {
     "takes memory": ("python", {"code": "result = len(b'x' * (2 << 30))"}),
     "takes memory in parts": (
         "sh",
-        {"script": "for _ in {1..9}; do head -c 99M /dev/zero | tail | sleep 9 & done; wait"},
+        {"command": "for _ in {1..9}; do head -c 99M /dev/zero | tail | sleep 9 & done; wait"},
     ),
     "fills the disk": (
         "python",

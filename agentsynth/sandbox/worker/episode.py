@@ -54,10 +54,10 @@ class Episode:
         clock.reseed(f"{self._seed}/{self._writes}")
         tool = self._world.spec["tools"][name]
         if "command" in tool:
-            variables = as_variables({**tool["defaults"], **arguments})
-            output, problem = commands.run(
-                tool["command"], variables, self._seconds, self._limit + 1
-            )
+            script, variables = tool["command"], as_variables({**tool["defaults"], **arguments})
+            if script is None:  # the shell itself, whose one argument is the script
+                script = variables.pop("command")
+            output, problem = commands.run(script, variables, self._seconds, self._limit + 1)
             failed = bool(problem)
         else:
             output, failed = self._call_function(tool, arguments)

@@ -14,6 +14,7 @@ from typing import Any
 from .databases import Changes, differences
 
 LONGEST_TEXT = 32_768  # longer files are compared by hash
+LONGEST_PATH = 1024  # walking a deeper tree takes time in the square of its depth
 # A file can change twice within one tick of the kernel's clock and keep the same stamps.
 CLOCK_TICK = 0.02
 _real_time = time.time
@@ -34,7 +35,8 @@ def _walk(root: str, enter_repositories: bool) -> Iterator[tuple[str, os.stat_re
         for name, status in sorted(entries):
             if name != "__pycache__":
                 yield folder + name, status
-                if stat.S_ISDIR(status.st_mode) and (enter_repositories or name[-4:] != ".git"):
+                enters = len(folder) < LONGEST_PATH and (enter_repositories or name[-4:] != ".git")
+                if enters and stat.S_ISDIR(status.st_mode):
                     folders.append(f"{folder}{name}/")
 
 

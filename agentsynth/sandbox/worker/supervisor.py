@@ -36,15 +36,19 @@ class Supervisor:
             os.dup2(nothing, descriptor)
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         self._buffer = bytearray()
+        self._replies = b""
         self._children: dict[int, _Child] = {}
         self._selector = selectors.PollSelector()
         self._selector.register(self._input, selectors.EVENT_READ)
 
     def run(self) -> None:
-        if not self._load():
-            return
-        next_patrol = 0.0
+        loaded, next_patrol = self._load(), 0.0
         while True:
+            # One write for a whole round: each passes through the engine, which is not free.
+            frames.send(self._output, self._replies)
+            self._replies = b""
+            if not loaded:
+                return
             for key, _ in self._selector.select(PATROL_SECONDS if self._children else None):
                 if key.data is not None:
                     self._hear(key.data)
@@ -83,7 +87,7 @@ class Supervisor:
         return True
 
     def _answer(self, number: int, reply: dict[str, object]) -> None:
-        frames.send(self._output, frames.pack(number, frames.encode(reply)))
+        self._replies += frames.pack(number, frames.encode(reply))
 
     def _dispatch(self, number: int, seconds: float, payload: bytes) -> None:
         if not payload:
@@ -135,7 +139,7 @@ class Supervisor:
             self._end(child, "its process ended")
         elif frame and child.deadline is not None:
             child.deadline = None
-            frames.send(self._output, frames.pack(child.number, frame[2]))
+            self._replies += frames.pack(child.number, frame[2])
 
     def _end(self, child: _Child, cause: str) -> None:
         if child.death:

@@ -1,0 +1,12 @@
+"""Text from models and tools, made safe to show."""
+
+import re
+
+_CONTROL = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that could drive a terminal, or that XML cannot hold."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
