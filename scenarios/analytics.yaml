@@ -11,9 +11,9 @@ rules:
   - {before: [run_sql, save_report], call: describe_table}
 
 slots:
-  month: {label: {en: [month, period], zh: [月份, 哪个月, 几月, 时间]}}
-  district: {label: {en: [district, area], zh: [区域, 哪个区]}}
-  kind: {label: {en: [kind of bike, type, kind], zh: [车型, 哪种]}}
+  month: {label: {en: [month, period], zh: [要查的月份, 月份, 哪个月, 几月, 时间]}}
+  district: {label: {en: [district name, area], zh: [区域名称, 哪个区]}}
+  kind: {label: {en: [kind of bike, type, kind], zh: [要查的车型, 车型, 哪种]}}
 
 glossary:
   en:
@@ -147,7 +147,7 @@ tasks:
 
   long_trips:
     draw: pick_length
-    slots: {minutes: {type: number, label: {en: [number of minutes, minutes, threshold, cutoff, how long], zh: [分钟数, 分钟, 时长, 多久, 多长]}}}
+    slots: {minutes: {type: number, label: {en: [limit in minutes, limit, minutes, threshold, cutoff, how long], zh: [时长上限, 上限, 分钟, 时长, 多久, 多长]}}}
     say:
       en:
         - Count the long trips in {{ month }}. The cutoff is {{ minutes }} minutes, and a trip must be over it.
@@ -220,7 +220,7 @@ tasks:
     draw: pick_two_months
     slots:
       later: text
-      plan: {label: {en: plan, zh: [套餐类型, 哪种卡, 卡]}}
+      plan: {label: {en: plan name, zh: [套餐类型, 套餐, 卡]}}
     say:
       en:
         - How many riders on the {{ plan }} plan rode in {{ month }} but not in {{ later }}?

@@ -13,7 +13,7 @@ system: |
 slots:
   path: {label: {en: [file name, path, called, name], zh: [文件名, 路径, 名字]}}
   service: {label: {en: service name, zh: 服务名}}
-  setting: {label: {en: [setting name, key, option], zh: [配置项名称, 配置, 参数]}}
+  setting: text
 
 shared:
   # The commit subjects do not say which setting changed, so the diffs have to be searched.
@@ -31,7 +31,7 @@ shared:
 tasks:
   write_note:
     draw: pick_note
-    slots: {text: {label: {en: [text, content, say, contain], zh: [内容, 写什么]}}}
+    slots: {text: text}
     say:
       en:
         - Create a file {{ path }} containing the text "{{ text }}".
@@ -39,14 +39,12 @@ tasks:
         - I need a file named {{ path }} with just the line "{{ text }}" in it.
         - Save the words "{{ text }}" in {{ path }}, please.
         - Put "{{ text }}" in a new file for me. It needs a particular name.
-        - Create {{ path }} with a one-line note from me in it.
       zh:
         - 新建文件 {{ path }}，内容是“{{ text }}”。
         - 把“{{ text }}”写进一个新文件，文件名叫 {{ path }}。
         - 帮我建个 {{ path }}，里面只写一行“{{ text }}”。
         - 把“{{ text }}”这几个字存到 {{ path }} 里。
         - 把“{{ text }}”存成一个新文件，文件名得按我的来。
-        - 帮我新建 {{ path }}，我要在里面记一句话。
     solution:
       - {call: bash, args: {command: "echo {{ text | quote }} > {{ path }}"}}
       - reply:
@@ -68,7 +66,7 @@ tasks:
         - 数一下 {{ path }} 的行数。
         - 帮我看看 {{ path }} 一共几行。
         - 我想知道 {{ path }} 现在有多少行。
-        - 帮我数一下一个文件有多少行。
+        - 有个文件我想知道有多少行，帮我数数。
     solution:
       - {call: bash, args: {command: "wc -l {{ path }}"}}
       - reply:
@@ -126,17 +124,17 @@ tasks:
     draw: pick_setting
     say:
       en:
-        - Who last changed {{ setting }} for {{ service }}?
-        - Whose commit gave {{ service }} its current {{ setting }}?
-        - I have a question about {{ setting }} in the {{ service }} config. Who touched that line last?
-        - Find out who most recently edited the {{ setting }} setting of {{ service }}.
-        - Someone changed {{ setting }} for my service. Who was it?
+        - Who last changed `{{ setting }}` for {{ service }}?
+        - Whose commit gave {{ service }} its current `{{ setting }}` value?
+        - I have a question about `{{ setting }}` in the {{ service }} config. Who touched that line last?
+        - Find out who most recently edited the `{{ setting }}` setting of {{ service }}.
+        - Someone changed `{{ setting }}` for my service. Who was it?
       zh:
-        - "{{ service }} 的 {{ setting }} 最后是谁改的？"
-        - "{{ service }} 现在这个 {{ setting }} 的值是谁提交的？"
-        - 查一下 {{ service }} 配置里 {{ setting }} 那一行最近是谁动的。
-        - 我想问问 {{ service }} 的 {{ setting }} 为什么这么设，上次改它的是谁？
-        - 有人改了我那个服务的 {{ setting }}，是谁啊？
+        - "{{ service }} 的 `{{ setting }}` 最后是谁改的？"
+        - "{{ service }} 现在这个 `{{ setting }}` 的值是谁提交的？"
+        - 查一下 {{ service }} 配置里 `{{ setting }}` 那一行最近是谁动的。
+        - 我想找人聊聊 {{ service }} 的 `{{ setting }}`，上次改它的是谁？
+        - 有人改了我那个服务的 `{{ setting }}`，是谁啊？
     solution:
       - {call: bash, args: {command: "git blame --date=short config/{{ service }}.ini"}, as: blame}
       - let:
@@ -146,32 +144,32 @@ tasks:
       - reply:
           en:
             - "{{ author }} did, on {{ day | date }}."
-            - That was {{ author }}, who set {{ setting }} to {{ line.split() | last }} on {{ day | date }}.
+            - That was {{ author }}, who set `{{ setting }}` to {{ line.split() | last }} on {{ day | date }}.
           zh:
             - 是 {{ author }} 在{{ day | date }}改的。
-            - "{{ author }}，{{ day | date }}把 {{ setting }} 改成了 {{ line.split() | last }}。"
+            - "是 {{ author }}，{{ day | date }}那次提交把 `{{ setting }}` 改成了 {{ line.split() | last }}。"
     expect: {says: "{{ author }}"}
 
   edit_on_branch:
     draw: pick_edit
     weight: 2
     slots:
-      value: {type: number, label: {en: [value, number], zh: [数值, 值]}}
+      value: {type: number, label: {en: [new value, value, number], zh: [目标值, 值]}}
       branch: {label: {en: branch name, zh: 分支名}}
       message: {label: {en: [commit message, message], zh: [提交信息, 提交说明]}}
     say:
       en:
-        - On a new branch {{ branch }}, set {{ setting }} for {{ service }} to {{ value }} and commit it as "{{ message }}". Stay on that branch.
-        - Switch to a new branch called {{ branch }}, change the {{ service }} {{ setting }} to {{ value }}, and commit with the message "{{ message }}".
-        - "{{ service }} needs {{ setting }} set to {{ value }}. Commit that as \"{{ message }}\" on a new branch, {{ branch }}, and leave it checked out."
-        - Create and check out {{ branch }}, then commit a change of {{ service }}'s {{ setting }} to {{ value }}. Use "{{ message }}" as the message.
-        - Switch to a new branch {{ branch }}, give {{ service }} a different {{ setting }}, and commit it as "{{ message }}".
+        - On a new branch {{ branch }}, set `{{ setting }}` for {{ service }} to {{ value }} and commit it as "{{ message }}". Stay on that branch.
+        - Switch to a new branch called {{ branch }}, change the {{ service }} `{{ setting }}` to {{ value }}, and commit with the message "{{ message }}".
+        - "{{ service }} needs `{{ setting }}` set to {{ value }}. Commit that as \"{{ message }}\" on a new branch, {{ branch }}, and leave it checked out."
+        - Create and check out {{ branch }}, then commit a change of {{ service }}'s `{{ setting }}` to {{ value }}. Use "{{ message }}" as the message.
+        - Switch to a new branch {{ branch }}, change `{{ setting }}` for {{ service }}, and commit it as "{{ message }}".
       zh:
-        - 新建并切到分支 {{ branch }}，把 {{ service }} 的 {{ setting }} 改成{{ value }}，提交信息写“{{ message }}”。
-        - "{{ service }} 的 {{ setting }} 要调到{{ value }}。开个新分支 {{ branch }} 提交，说明用“{{ message }}”，完了就留在这个分支。"
-        - 切一个新分支 {{ branch }}，将 {{ service }} 配置里的 {{ setting }} 设为{{ value }}，然后以“{{ message }}”提交，不用切回来。
-        - 帮我在新分支 {{ branch }} 上提交一个改动：{{ service }} 的 {{ setting }} 改为{{ value }}。提交信息是“{{ message }}”，之后停在该分支。
-        - 新建并切到分支 {{ branch }}，调一下 {{ service }} 的 {{ setting }}，提交信息写“{{ message }}”。
+        - 新建并切到分支 {{ branch }}，把 {{ service }} 的 `{{ setting }}` 改成{{ value }}，提交信息写“{{ message }}”。
+        - "{{ service }} 的 `{{ setting }}` 要调到{{ value }}。开个新分支 {{ branch }} 提交，说明用“{{ message }}”，完了就留在这个分支。"
+        - 切一个新分支 {{ branch }}，将 {{ service }} 配置里的 `{{ setting }}` 设为{{ value }}，然后以“{{ message }}”提交，不用切回来。
+        - 帮我在新分支 {{ branch }} 上提交一个改动：{{ service }} 的 `{{ setting }}` 改为{{ value }}。提交信息是“{{ message }}”，之后停在该分支。
+        - 新建并切到分支 {{ branch }}，调一下 {{ service }} 的 `{{ setting }}`，提交信息写“{{ message }}”。
     solution:
       - {call: bash, args: {command: "git status --short --branch && cat config/{{ service }}.ini"}}
       - {call: bash, args: {command: "git switch -c {{ branch }}"}}
@@ -180,37 +178,37 @@ tasks:
       - {call: bash, args: {command: "git commit -m {{ message | quote }} config/{{ service }}.ini"}}
       - reply:
           en:
-            - I've set {{ setting }} to {{ value }} in config/{{ service }}.ini and committed it on {{ branch }}.
-            - You're now on {{ branch }}, with one new commit that sets the {{ service }} {{ setting }} to {{ value }}.
+            - I've set `{{ setting }}` to {{ value }} in config/{{ service }}.ini and committed it on {{ branch }}.
+            - You're now on {{ branch }}, with one new commit that sets the {{ service }} `{{ setting }}` to {{ value }}.
           zh:
-            - 已在 {{ branch }} 上提交，{{ service }} 的 {{ setting }} 现在是 {{ value }}。
-            - config/{{ service }}.ini 里的 {{ setting }} 改成了 {{ value }}，提交在新分支 {{ branch }} 上，main 没有动。
+            - 已在 {{ branch }} 上提交，{{ service }} 的 `{{ setting }}` 现在是 {{ value }}。
+            - config/{{ service }}.ini 里的 `{{ setting }}` 改成了 {{ value }}，提交在新分支 {{ branch }} 上，main 没有动。
 
   revert:
     draw: pick_setting
     say:
       en:
-        - "{{ service }} has been unstable since its {{ setting }} was last changed. Revert that commit."
-        - Find the commit that last changed {{ setting }} for {{ service }}, and revert it.
-        - The latest change to {{ setting }} in the {{ service }} config broke things. Undo it with a revert commit.
-        - Please revert the commit that gave {{ service }} its current {{ setting }}, and keep everything that came after.
-        - The last change to {{ setting }} broke my service. Revert that commit.
+        - "{{ service }} has been unstable since its `{{ setting }}` was last changed. Revert that commit."
+        - Find the commit that last changed `{{ setting }}` for {{ service }}, and revert it.
+        - The latest change to `{{ setting }}` in the {{ service }} config broke things. Undo it with a revert commit.
+        - Please revert the commit that gave {{ service }} its current `{{ setting }}` value, and keep everything that came after.
+        - The last change to `{{ setting }}` broke my service. Revert that commit.
       zh:
-        - "{{ service }} 自从上次改了 {{ setting }} 就不稳定，把那个提交 revert 掉。"
-        - 找到最近一次修改 {{ service }} 的 {{ setting }} 的提交，revert 一下。
-        - "{{ service }} 配置里 {{ setting }} 最近那次改动出问题了，用一个 revert 提交撤销它。"
-        - 把 {{ service }} 的 {{ setting }} 改成现在这个值的那次提交要 revert，后面的提交都保留。
-        - 上次改 {{ setting }} 把我的服务搞挂了，帮我 revert 那个提交。
+        - "{{ service }} 自从上次改了 `{{ setting }}` 就不稳定，把那个提交 revert 掉。"
+        - 找到最近一次修改 {{ service }} 的 `{{ setting }}` 的提交，revert 一下。
+        - "{{ service }} 配置里 `{{ setting }}` 最近那次改动出问题了，用一个 revert 提交撤销它。"
+        - 把 {{ service }} 的 `{{ setting }}` 改成现在这个值的那次提交要 revert，后面的提交都保留。
+        - 上次改 `{{ setting }}` 把我的服务搞挂了，帮我 revert 那个提交。
     solution:
       - *find_commit
       - {call: bash, args: {command: "git revert --no-edit {{ commit }}"}}
       - reply:
           en:
-            - I've reverted {{ commit }}, so {{ setting }} for {{ service }} is back from {{ new }} to {{ old }}.
-            - Commit {{ commit }} had changed {{ setting }} from {{ old }} to {{ new }}. A new commit on main undoes it.
+            - I've reverted {{ commit }}, so `{{ setting }}` for {{ service }} is back from {{ new }} to {{ old }}.
+            - Commit {{ commit }} had changed `{{ setting }}` from {{ old }} to {{ new }}. A new commit on main undoes it.
           zh:
-            - 已 revert {{ commit }}，{{ service }} 的 {{ setting }} 从 {{ new }} 回到了 {{ old }}。
-            - 是 {{ commit }} 把 {{ setting }} 从 {{ old }} 改成了 {{ new }}，我在 main 上加了一个提交把它撤销了。
+            - 已 revert {{ commit }}，{{ service }} 的 `{{ setting }}` 从 {{ new }} 回到了 {{ old }}。
+            - 是 {{ commit }} 把 `{{ setting }}` 从 {{ old }} 改成了 {{ new }}，我在 main 上加了一个提交把它撤销了。
     expect: {ignore: git.message}
 
   tag:
@@ -218,26 +216,26 @@ tasks:
     slots: {tag: {label: {en: [tag name, version, name], zh: [标签名, 版本, 名字]}}}
     say:
       en:
-        - Put an annotated tag {{ tag }} on the commit that last changed {{ setting }} for {{ service }}. Any message will do.
-        - We shipped {{ tag }} from the commit that last changed the {{ service }} {{ setting }}, and forgot to tag it. Add an annotated tag of that name.
-        - Find the commit that gave {{ service }} its current {{ setting }} and tag it {{ tag }}, annotated, with a message of your choice.
-        - Create the annotated tag {{ tag }}. It belongs on the latest commit to change {{ setting }} in the {{ service }} config.
-        - The commit that last changed {{ setting }} for {{ service }} was a release. Give it an annotated tag with our version number.
+        - Put an annotated tag {{ tag }} on the commit that last changed `{{ setting }}` for {{ service }}. Any message will do.
+        - We shipped {{ tag }} from the commit that last changed the {{ service }} `{{ setting }}`, and forgot to tag it. Add an annotated tag of that name.
+        - Find the commit that gave {{ service }} its current `{{ setting }}` value and tag it {{ tag }}, annotated, with a message of your choice.
+        - Create the annotated tag {{ tag }}. It belongs on the latest commit to change `{{ setting }}` in the {{ service }} config.
+        - The commit that last changed `{{ setting }}` for {{ service }} was a release. Give it an annotated tag with our version number.
       zh:
-        - 给最近一次修改 {{ service }} 的 {{ setting }} 的提交打个附注标签 {{ tag }}，说明随便写。
-        - "{{ tag }} 是从最后改 {{ service }} 的 {{ setting }} 的那个提交发的版，忘了打标签，补一个同名的附注标签吧。"
-        - 找到把 {{ service }} 的 {{ setting }} 改成当前值的提交，打上 annotated tag {{ tag }}。
-        - 建一个附注标签 {{ tag }}，指向 {{ service }} 配置里最后一次改 {{ setting }} 的提交。
-        - 最后改 {{ service }} 的 {{ setting }} 的那个提交发过版，按我们的版本号给它补个附注标签。
+        - 给最近一次修改 {{ service }} 的 `{{ setting }}` 的提交打个附注标签 {{ tag }}，说明随便写。
+        - "{{ tag }} 是从最后改 {{ service }} 的 `{{ setting }}` 的那个提交发的版，忘了打标签，补一个同名的附注标签吧。"
+        - 找到把 {{ service }} 的 `{{ setting }}` 改成当前值的提交，打上 annotated tag {{ tag }}。
+        - 建一个附注标签 {{ tag }}，指向 {{ service }} 配置里最后一次改 `{{ setting }}` 的提交。
+        - 最后改 {{ service }} 的 `{{ setting }}` 的那个提交发过版，按我们的版本号给它补个附注标签。
     solution:
       - *find_commit
       - {call: bash, args: {command: "git tag -a {{ tag }} -m 'Release {{ tag }}' {{ commit }}"}}
       - reply:
           en:
-            - "{{ tag }} now points at {{ commit }}, which changed {{ setting }} from {{ old }} to {{ new }}."
-            - I've tagged {{ commit }} as {{ tag }}. That's the commit that set {{ setting }} to {{ new }}.
+            - "{{ tag }} now points at {{ commit }}, which changed `{{ setting }}` from {{ old }} to {{ new }}."
+            - I've tagged {{ commit }} as {{ tag }}. That's the commit that set `{{ setting }}` to {{ new }}.
           zh:
-            - 已给 {{ commit }} 打上 {{ tag }}，就是把 {{ setting }} 从 {{ old }} 改成 {{ new }} 的那个提交。
+            - 已给 {{ commit }} 打上 {{ tag }}，就是把 `{{ setting }}` 从 {{ old }} 改成 {{ new }} 的那个提交。
             - 标签 {{ tag }} 建好了，指向 {{ commit }}。
     expect: {ignore: git.message}
 

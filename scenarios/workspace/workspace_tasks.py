@@ -153,7 +153,9 @@ def pick_setting(rng: Random) -> Slots:
 def pick_edit(rng: Random) -> Slots:
     slots = pick_setting(rng)
     service, setting = slots["service"], slots["setting"]
-    value = rng.choice([n for n in SETTINGS[setting] if n != _read_setting(service, setting)])
+    current = _read_setting(service, setting)
+    # Said vaguely, ten or less becomes "a few", which nobody says of a setting.
+    value = rng.choice([n for n in SETTINGS[setting] if n != current and n > 10])
     branch = f"{rng.choice(['ops', 'fix', 'tune'])}/{service}-{setting.replace('_', '-')}"
     message = f"{rng.choice(['Change', 'Adjust', 'Retune'])} {service} {setting}"
     return slots | {"value": value, "branch": branch, "message": message}
