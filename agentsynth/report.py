@@ -13,6 +13,7 @@ from agentsynth.records import Record, Trajectory, Usage
 from agentsynth.store import Run
 from agentsynth.store.gatings import latest_gating, outcomes_by_task
 from agentsynth.store.imports import import_drops
+from agentsynth.store.reviews import samples_behind
 from agentsynth.text.words import words
 
 PLAIN = "plain"
@@ -111,7 +112,7 @@ def build_report(run: Run) -> Report:
     samples = Samples(not_run={"gate": "the run was stopped before it"})
     if gating:
         samples = Samples(**{name: getattr(gating, name) for name in Samples.model_fields})
-        notes += gating.notes
+        notes += [*gating.notes, *filter(None, [samples_behind(run, gating)])]
         notes += ["Episodes were added after the samples were gated."] * gating.stale
     first_batches = [(passed, graded) for _, passed, graded in outcomes_by_task(run)]
     spent = prompt_tokens + completion_tokens

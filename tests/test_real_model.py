@@ -34,7 +34,7 @@ def test_a_small_model_passes_some_tasks_and_fails_others(name, tmp_path, needs_
     with path.open("a") as file:
         file.write(f"\ncases: {json.dumps(cases)}\n")
     run = tmp_path / "run"
-    report = simulate(path, model=model, sandbox="docker", out=run)
+    report = simulate(path, model=model, sandbox="docker", concurrency=10, out=run)
     assert report.episodes.passed and report.episodes.failed and not report.episodes.errored
     passed = {each.id for each in till.trajectories(run) if each.outcome == "passed"}
     samples = till.rows(run / "samples.jsonl")

@@ -90,7 +90,7 @@ def varied(task):
 
 def write(folder, task=REFUND_TASK, *, modes=None, **fields):
     """With `modes`, every task has one of them."""
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     hooks = ("needs_a_module", "is_polite")
     tools, _, rest = TOOLKIT.partition(f"def {hooks[0]}")
     (folder / "till.py").write_text(tools)

@@ -22,8 +22,7 @@ async def deciding_turn(
 ) -> Turning | None:
     """None if the replay diverges or gives no verdict, or if no turn of the agent is to blame."""
     turns = [index for index, turn in enumerate(failed.turns) if turn.role == "assistant"]
-    named = [check.turn for check in failed.checks if not check.passed and check.turn is not None]
-    turns = [index for index in turns if index <= min(named, default=index)]
+    turns = [index for index in turns if index <= (failed.deciding_turn or index)]
     if failed.stop_reason != "finished":
         turns = _until_it_went_astray(failed, turns)
     for index in reversed(turns):

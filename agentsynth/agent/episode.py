@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agentsynth.agent.graph import FINISHED, Conversation, converse
 from agentsynth.agent.model_user import UserOffScript
-from agentsynth.agent.policies import Policy
+from agentsynth.agent.policies import REFERENCE, Policy
 from agentsynth.agent.tools import prepared_tools
 from agentsynth.models import Client, ModelDown, ModelRefused
 from agentsynth.records import Check, Task, Trajectory, Turn
@@ -113,6 +113,8 @@ async def _play_in(
     trajectory.outcome = "passed" if all(check.passed for check in checks) else "failed"
     if trajectory.outcome == "passed":
         mark_flaws(seen)
+        if scenario.templates[task.template].spec.expect.judged and cast.policy.name != REFERENCE:
+            trajectory.outcome = "unverified"
 
 
 def verdicts(trajectory: Trajectory, seen: Evidence) -> list[Check]:

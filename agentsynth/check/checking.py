@@ -90,7 +90,7 @@ async def _check_all(
         await for_each(enumerate(cells), one, _AT_ONCE)
     for (scenario, mode), why in drawing.never_applied().items():
         report.problems.add(Finding(scenario, mode, "the mode applies to no draw", why))
-    report.notes = drawing.lacking_a_model()
+    report.notes += drawing.lacking_a_model()
     return report
 
 
@@ -118,6 +118,10 @@ class _Trial:
         for turn, defect in mistakes(reference).items():
             what = f"a turn of the solution would not be a sample ({defect.reason})"
             self.report.problems.add(self._finding(what, f"turn {turn}: {defect.evidence}"))
+        if self.cell.template.spec.expect.judged:
+            note = f"{self._finding('').task} is graded by a judge, so no mutants were tried."
+            self.report.notes += [note] * (note not in self.report.notes)
+            return
         for mutant in await self._mutants():
             await self._judge(mutant, reference)
 

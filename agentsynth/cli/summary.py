@@ -132,10 +132,9 @@ def _next_steps(report: Report, run: str) -> Iterator[str]:
     outages = [error for error in report.errors if error.reason != "broken_solution"]
     if report.model and (outages or "gate" in report.samples.not_run):
         yield "agentsynth simulate ...  # the same command again finishes the run"
-    if report.failures:
-        yield f"agentsynth show {run} --outcome failed"
-    else:
-        yield f"agentsynth show {run}"
+    yield f"agentsynth review {run}"
+    if report.episodes.failed:
+        yield f"agentsynth mine {run} --out mined"
     if report.samples.kept and not report.void:
         yield f"agentsynth export {run} --format trl --out data"
     if report.model == "reference":

@@ -40,7 +40,7 @@ def find_mistakes(run: Run) -> list[Mistake]:
             continue
         if (turn := branched.get(failed.id)) is not None:
             found.append(_mistake(failed, turn, BRANCH))
-        elif (turn := _deciding_turn(failed)) is not None:
+        elif (turn := failed.deciding_turn) is not None:
             found.append(_mistake(failed, turn, CHECK))
         else:
             unexplained[failed.task].append(failed.id)
@@ -77,16 +77,6 @@ def _calls(turn: Turn) -> set[str]:
 
 def _call_key(call: Call) -> str:
     return digest([call.name, call.arguments])
-
-
-def _deciding_turn(failed: Trajectory) -> int | None:
-    named = [check.turn for check in failed.checks if not check.passed and check.turn is not None]
-    if not named:
-        return None
-    turn = min(named)
-    while 0 < turn < len(failed.turns) and failed.turns[turn].role == "tool":
-        turn -= 1
-    return turn
 
 
 def _departure(failed: Trajectory, passed: list[Trajectory]) -> Mistake | None:

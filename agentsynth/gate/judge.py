@@ -3,8 +3,10 @@
 import asyncio
 import json
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator
 
+from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput
 from agentsynth.gate.ballots import Vote, ballots, cast
 from agentsynth.gate.settings import JudgeSettings
@@ -60,10 +62,12 @@ class Judge(Stage):
         ]
         for author in {name for s in samples for name in (s.trajectory.model, s.target.author)}:
             refuse_own_work(self._settings, author)
-        votes = asyncio.run(self._poll(samples))
+        votes = run_blocking(self._poll(samples))
+        outdone = dict(_all_but_the_best(batch, votes))
         for sample in samples:
             self._tally(sample, votes[sample.id])
-            if sample.id not in self._reviews and (defect := self._verdict(votes[sample.id])):
+            defect = self._verdict(votes[sample.id]) or outdone.get(sample.trajectory.id)
+            if defect and sample.id not in self._reviews:
                 yield sample.id, defect
 
     def notes(self) -> Iterator[str]:
@@ -128,6 +132,25 @@ class Judge(Stage):
             if review := self._reviews.get(sample.id):
                 accepts = statistics.median_low(scores) >= self._pass_mark
                 self._with_people.append((accepts, review.accepted))
+
+
+def _all_but_the_best(
+    batch: list[Candidates], votes: dict[str, list[Vote]]
+) -> Iterator[tuple[str, Defect]]:
+    """Of a task's rollouts that no check could grade, the one with the best mean score stays."""
+    rivals: dict[str, dict[str, float]] = defaultdict(dict)
+    for candidates in batch:
+        trajectory = candidates.trajectory
+        scores = [v.score or 0 for s in candidates.samples() for v in votes.get(s.id, ())]
+        if scores and trajectory.outcome == "unverified" and trajectory.source is None:
+            rivals[trajectory.task][trajectory.id] = statistics.fmean(scores)
+    for means in rivals.values():
+        best = max(means, key=lambda name: means[name])
+        for name in means.keys() - {best}:
+            yield (
+                name,
+                Defect("not_the_best", f"scored {means[name]:.2f}, and {best} {means[best]:.2f}"),
+            )
 
 
 def _ranks(values: list[int] | list[float]) -> list[float]:

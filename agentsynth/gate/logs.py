@@ -15,6 +15,7 @@ from agentsynth.gate.settings import GateSettings
 from agentsynth.progress import SILENT, Progress
 from agentsynth.store import Run
 from agentsynth.store.gatings import latest_gating
+from agentsynth.store.reviews import copy_decisions
 from agentsynth.store.run import DATABASE
 
 
@@ -76,3 +77,4 @@ def _copy(source: Path, out: Path) -> None:
     with Run.open(source, write=True) as run, closing(sqlite3.connect(out / DATABASE)) as copy:
         collect_reviews(run)
         run.db.backup(copy)
+        copy_decisions(run, out)

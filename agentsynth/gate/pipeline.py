@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 from agentsynth.gate import output
 from agentsynth.gate.balance import Balance
@@ -49,13 +49,17 @@ class Gate:
         if settings.against and "decontaminate" not in settings.skip:
             self._against = EvaluationSets(settings.against, settings.decontaminate, self._encoder)
 
+    @property
+    def judges_everything(self) -> bool:
+        return self._judge is not None and self._judge.share == 1
+
     def expect_data_by(self, model: str) -> None:
         """Refuse now, rather than after the rollouts, if this model is also the judge."""
         if self._judge:
             refuse_own_work(self._judge, model)
 
     def run(self, run: Run, progress: Progress = SILENT) -> None:
-        """Gate the whole run. Call it outside any event loop: model calls start their own."""
+        """Gate the whole run."""
         refuse_as_evaluation(mined_logs(run), self.settings.against)
         reviews = collect_reviews(run)
         reviewed = Reviewed(reviews, self.settings.batch.spot_check)
@@ -171,8 +175,16 @@ def _decide(run: Run, stages: list[Stage], verdicts: Verdicts, progress: Progres
 
 
 def _batches(run: Run) -> Iterator[list[Candidates]]:
-    everything = map(cut, run.trajectories(*CUT_OUTCOMES))
-    return iter(lambda: list(islice(everything, BATCH)), [])
+    """A simulated task's rollouts stay together, for the judge to compare."""
+    batch: list[Candidates] = []
+    for trajectory in run.trajectories(*CUT_OUTCOMES):
+        if len(batch) >= BATCH and (
+            trajectory.source or trajectory.task != batch[-1].trajectory.task
+        ):
+            yield batch
+            batch = []
+        batch.append(cut(trajectory))
+    yield from filter(None, [batch])
 
 
 def _redacted(drops: Iterable[Drop]) -> Iterator[Drop]:

@@ -54,6 +54,17 @@ class Trajectory(Record):
     usage: Usage = Field(default_factory=Usage)
     source: Json | None = None  # for imported logs: the file, position, format and own metadata
 
+    @property
+    def deciding_turn(self) -> int | None:
+        """The earliest turn that a failed check names; for a result, the turn that called for it."""
+        named = [check.turn for check in self.checks if not check.passed and check.turn is not None]
+        if not named:
+            return None
+        turn = min(named)
+        while 0 < turn < len(self.turns) and self.turns[turn].role == "tool":
+            turn -= 1
+        return turn
+
     def messages(self, until: int | None = None) -> list[Json]:
         """The system message, if there is one, and the turns before index `until`."""
         system = [{"role": "system", "content": self.system}] if self.system else []

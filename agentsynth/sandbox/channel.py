@@ -74,8 +74,8 @@ class Channel(asyncio.Protocol):
         return channel
 
     async def exchange(self, episode: int, request: Any, seconds: float) -> bytes:
-        """Send a request, or None to end the episode, and return the reply's JSON."""
-        payload = b"" if request is None else to_json(request)
+        """Send a request, and return the reply's JSON."""
+        payload = to_json(request)
         if len(payload) > frames.MAX_PAYLOAD:
             raise CodeBroken(f"{len(payload)} bytes are over the limit of {frames.MAX_PAYLOAD}")
         if self.lost:
@@ -91,6 +91,7 @@ class Channel(asyncio.Protocol):
             return await reply
         finally:
             watchdog.cancel()
+            self._waiting.pop(episode, None)
 
     def _flush(self) -> None:
         """One write for all the episodes that were ready: each write wakes the engine."""

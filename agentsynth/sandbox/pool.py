@@ -15,6 +15,7 @@ from agentsynth.sandbox.backends import Backend
 from agentsynth.sandbox.blueprint import Blueprint
 from agentsynth.sandbox.channel import Channel, CodeBroken, SandboxLost
 from agentsynth.sandbox.session import HOOK_SECONDS, Session, value_of
+from agentsynth.sandbox.worker.frames import ENDING
 
 EPISODES_PER_SHARED_WORKER = 128
 STARTED_AHEAD = 2  # single-use containers kept ready
@@ -120,7 +121,7 @@ class Pool:
 
     async def _wipe(self, worker: _Worker, number: int) -> None:
         try:
-            if value_of(await worker.channel.exchange(number, None, 0)):
+            if value_of(await worker.channel.exchange(ENDING + number, None, 0)):
                 worker.episodes -= 1
             else:
                 worker.channel.close()

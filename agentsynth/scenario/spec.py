@@ -51,6 +51,9 @@ class SandboxSpec(Part):
     )
     cpus: float | None = Field(default=None, gt=0, description="Per container.")
     network: bool = False
+    programs: Names = Field(
+        default=[], description="Without Docker, a host that lacks one skips it."
+    )
 
 
 class Parameter(BaseModel):
@@ -189,6 +192,7 @@ class ExpectSpec(Part):
     ignore: Names = Field(
         default=[], description="Columns and files that may differ from the solution's."
     )
+    judged: bool = Field(default=False, description="No check can grade it; the gate's judge does.")
 
 
 class TaskSpec(Part):

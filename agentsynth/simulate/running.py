@@ -62,12 +62,12 @@ def simulate(
     the_gate = Gate(with_last_against(gate or GateSettings(), folder, progress))
     if author := teacher or model:
         the_gate.expect_data_by(author.model)
+        _require_a_judge(loaded, the_gate)
     cases = [case for scenario in loaded for case in scenario.spec.cases]
     mined = {log for case in cases for log in case.lineage.get(LOGS, ())}
     refuse_as_evaluation(mined, the_gate.settings.against)
     backend = choose_backend(sandbox, trusted=model is None, progress=progress)
-    for scenario in loaded:
-        backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
+    loaded = _runnable(loaded, backend, progress)
     with Run.open(folder, create=True) as run:
         claim(run, wanted)
         given = {"rollouts": rollouts, "keep": keep, "fixed": fixed, "hints": hints, "pairs": pairs}
@@ -87,6 +87,10 @@ def simulate(
             write_report(run)
             progress.note(f"What finished is kept in {folder}. Run the same command to resume.")
             raise
+        if (sampling := Sampling(**run.setting("sampling"))).keep:
+            # Branches are trajectories too, and must not displace the task's own passes.
+            branches = sampling.pairs or teacher is not None
+            the_gate.settings.balance.per_task = sampling.keep * (1 + branches)
         the_gate.run(run, progress)
         return write_report(run)
 
@@ -114,6 +118,26 @@ async def _run(
         await phases.play_all(
             run.setting("tasks"), Sampling(**run.setting("sampling")), concurrency
         )
+
+
+def _require_a_judge(scenarios: list[Scenario], gate: Gate) -> None:
+    for template in (each for scenario in scenarios for each in scenario.templates.values()):
+        if template.spec.expect.judged and not gate.judges_everything:
+            place = template.place(("expect", "judged"))
+            raise BadInput(f"{place}: needs a judge that sees every sample. Set one in --config.")
+
+
+def _runnable(scenarios: list[Scenario], backend: Backend, progress: Progress) -> list[Scenario]:
+    runnable = []
+    for scenario in scenarios:
+        backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
+        if lacking := backend.lacks(scenario.spec.sandbox.programs):
+            progress.note(f"Left out {scenario.name}: install {', '.join(lacking)}, or use Docker.")
+        else:
+            runnable.append(scenario)
+    if not runnable:
+        raise InfrastructureError("No scenario can run on this machine.")
+    return runnable
 
 
 def _default_count(scenarios: list[Scenario]) -> int:

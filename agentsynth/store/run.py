@@ -4,7 +4,7 @@ import fcntl
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -41,7 +41,9 @@ class Run:
             with ExitStack() as stack:
                 if write or create:
                     stack.enter_context(_sole_writer(folder))
-                db = stack.enter_context(closing(sqlite3.connect(folder / DATABASE, timeout=30)))
+                # Under a notebook's event loop, ours runs in another thread while this one waits.
+                db = sqlite3.connect(folder / DATABASE, timeout=30, check_same_thread=False)
+                stack.callback(db.close)
                 _prepare(db, folder)
                 yield cls(folder, db)
         except sqlite3.OperationalError as error:

@@ -138,7 +138,11 @@ class Drafter:
                 f"{template.place(rehearsal.places[found[0]])}: unsolvable: no message or read"
                 f" reveals {found[1]}. Say it, `ask` for it, read it, or mark it `known: derived`."
             )
-        graded = template.checkers or any(request.says for request in requests)
+        graded = (
+            template.checkers
+            or template.spec.expect.judged
+            or any(request.says for request in requests)
+        )
         if not graded and not any(step.changes for step in steps):
             raise BrokenSolution(
                 f"{template.place(('expect',))}: the solution changes nothing, so any reply would"

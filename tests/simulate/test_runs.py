@@ -221,3 +221,14 @@ def test_doctor_tries_the_sandboxes_and_the_model(stub, needs_docker, needs_loca
     done = till.cli("doctor", "--model=stub", f"--base-url={stub.url}")
     assert done.returncode == 3 and "--tool-call-parser" in done.stdout
     assert "ok  docker sandbox: Python" in done.stdout and "ok  local sandbox" in done.stdout
+
+
+def test_a_scenario_whose_program_the_host_lacks_is_left_out(run, tmp_path):
+    till.write(tmp_path / "s/a", name="kept")
+    till.write(tmp_path / "s/b", name="left_out", sandbox={"programs": "no-such-program"})
+    assert list(run(tmp_path / "s", tasks=5).scenarios) == ["kept"]
+
+
+@pytest.mark.anyio
+async def test_simulate_works_inside_a_running_event_loop(run, tmp_path):
+    assert run(till.write(tmp_path / "s")).episodes.passed == 1

@@ -5,6 +5,9 @@ import json
 
 import pytest
 
+from agentsynth.errors import BadInput
+from agentsynth.gate import GateSettings
+from agentsynth.simulate import simulate
 from agentsynth.simulate.sampling import Sampling
 from tests import till
 from tests.stub_server import call, in_turn, say
@@ -160,3 +163,39 @@ def test_pinned_cases_are_the_only_tasks_and_held_out_ones_give_no_samples(run, 
     assert {each["meta"]["trajectory"] for each in till.rows(tmp_path / "run/samples.jsonl")} == {
         first.id
     }
+
+
+def test_keep_caps_what_a_task_gives(sampled):
+    other = in_turn(call("list_orders"), LOOK, CONFIRM, REFUND, DONE)
+    report, _ = sampled(by_episode(RIGHT, other), rollouts=4, keep=1)
+    assert (report.episodes.passed, report.samples.kept) == (2, 4)
+
+
+def test_where_no_check_can_grade_the_judge_keeps_the_best_rollout(stub, tmp_path, needs_local):
+    task = {"say": "Write a haiku.", "solution": [{"reply": "Rain."}], "expect": {"judged": True}}
+    path, poems = (
+        till.write(tmp_path / "s", task),
+        iter(["Fine mist.", "Great moon.", "Poor frog."]),
+    )
+
+    def answer(body):
+        if body["model"] == "stub":
+            return say(next(poems))
+        score = next(
+            n for word, n in (("Great moon", 5), ("Fine mist", 4), ("", 1)) if word in str(body)
+        )
+        return say(json.dumps({"reason": "", "score": score}))
+
+    stub.answer = answer
+    options = {"model": stub.endpoint(), "rollouts": 3, "sandbox": "local", "out": tmp_path / "run"}
+    with pytest.raises(BadInput, match="needs a judge"):
+        simulate(path, **options)
+    gate = GateSettings(judge={"model": "judge", "base_url": stub.url})
+    report = simulate(path, gate=gate, tasks=1, **options)
+    assert report.episodes.unverified == 3
+    assert report.samples.reasons["judge"] == {"not_the_best": 1, "low_score": 1}
+    (sample,) = till.rows(tmp_path / "run/samples.jsonl")
+    assert (sample["completion"][0]["content"], sample["meta"]["outcome"]) == (
+        "Great moon.",
+        "unverified",
+    )

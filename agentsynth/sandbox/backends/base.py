@@ -21,6 +21,10 @@ class Backend(ABC):
     def sharing(self, blueprint: Blueprint) -> str:
         """How episodes share a worker, in the terms of the worker's confinement module."""
 
+    def lacks(self, programs: list[str]) -> list[str]:
+        """Those that it knows it cannot offer. An image is its Dockerfile's business."""
+        return []
+
     @abstractmethod
     async def start(self, blueprint: Blueprint) -> tuple[Channel, Json]:
         """A new worker, which exits when its channel closes, and what it must know of its place."""

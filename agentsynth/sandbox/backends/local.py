@@ -38,6 +38,9 @@ class PlainBackend(Backend):
         _require_no_engine(blueprint)
         return "none"
 
+    def lacks(self, programs: list[str]) -> list[str]:
+        return [name for name in programs if not shutil.which(name, path=SYSTEM_PATH)]
+
     async def start(self, blueprint: Blueprint) -> tuple[Channel, Json]:
         self._folders.append(root := os.path.realpath(tempfile.mkdtemp(prefix="agentsynth-")))
         path = f"{base_python().parent}:{os.environ.get('PATH', SYSTEM_PATH)}"

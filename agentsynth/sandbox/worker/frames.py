@@ -1,8 +1,9 @@
 """The wire format, between client and supervisor and between supervisor and episode.
 
 A frame is a header and a JSON payload. An episode has one request in flight at most, so its
-number pairs a reply with its request. The first frame for a number starts that episode, and an
-empty one ends it. Number 0 loads the scenario.
+number pairs a reply with its request. The first frame for a number starts that episode. Number 0
+loads the scenario. ENDING plus a number ends that episode: it may overtake an abandoned request,
+whose reply must not be taken for its own.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import struct
 from typing import Any
 
 HEADER = struct.Struct(">IfI")  # episode, seconds allowed, payload length
+ENDING = 1 << 31
 MAX_PAYLOAD = 64 << 20
 
 

@@ -90,10 +90,10 @@ class Supervisor:
         self._replies += frames.pack(number, frames.encode(reply))
 
     def _dispatch(self, number: int, seconds: float, payload: bytes) -> None:
-        if not payload:
-            child = self._children.pop(number)
-            self._end(child, "closed")
-            self._answer(number, {"value": self._confinement.release(child.uid)})
+        if number > frames.ENDING:
+            if ended := self._children.pop(number - frames.ENDING, None):
+                self._end(ended, "closed")
+            self._answer(number, {"value": not ended or self._confinement.release(ended.uid)})
             return
         child = self._children.get(number) or self._fork(number)
         if child.death:
