@@ -20,6 +20,7 @@ COMMANDS = (
     "show",
     "replay",
     "export",
+    "mine",
     "regress",
 )
 INTERRUPTED = 130

@@ -1,0 +1,108 @@
+"""`agentsynth mine`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from agentsynth.cli import options
+from agentsynth.cli.options import COUNT, PATH
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from agentsynth.store.groups import Group, Mining
+
+_EXAMPLES = 2
+
+
+@click.command("mine", short_help="Find why a run's bad cases fail, and aim new cases at them.")
+@click.argument("run", type=PATH)
+@click.option("--scenarios", metavar="DIR", type=PATH, help="[default: the run's own]")
+@click.option(
+    "--model", metavar="M", help="Confirms causes by playing again. For logs, sorts them."
+)
+@click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, ending in /v1.")
+@click.option("--variants", metavar="N", type=COUNT, help="For each group.  [default: 24]")
+@click.option("--episodes", metavar="N", type=COUNT, help="The most that M plays.  [default: 600]")
+@options.seed
+@options.sandbox
+@click.option("--out", metavar="DIR", type=PATH, required=True, help="A scenario folder to write.")
+def command(
+    run: Path,
+    scenarios: Path | None,
+    model: str | None,
+    base_url: str | None,
+    variants: int | None,
+    episodes: int | None,
+    seed: int,
+    sandbox: str | None,
+    out: Path,
+) -> None:
+    """Group the failures of RUN, find what causes each group, and write variants of it to DIR.
+
+    RUN comes from `simulate`, or from `gate` for production logs. A folder that was mined into
+    before is added to.
+    """
+    from agentsynth.cli.display import progress_bar
+    from agentsynth.errors import BadInput
+    from agentsynth.mine.mining import DEFAULT_EPISODES, DEFAULT_VARIANTS, mine
+
+    if base_url and not model:
+        raise BadInput("--base-url needs --model, the name that the server knows its model by.")
+    with progress_bar() as progress:
+        mining = mine(
+            run,
+            out=out,
+            scenarios=scenarios,
+            model=options.endpoint("--model", model, base_url),
+            variants=variants or DEFAULT_VARIANTS,
+            episodes=episodes or DEFAULT_EPISODES,
+            seed=seed,
+            sandbox=sandbox,
+            progress=progress,
+        )
+    _print(mining, out)
+
+
+def _print(mining: "Mining", out: Path) -> None:
+    from agentsynth.cli.display import console, printable
+
+    screen = console()
+
+    def say(text: str, style: str = "") -> None:
+        screen.print(printable(text), style=style, soft_wrap=True)
+
+    for group in mining.groups:
+        say(f"{len(group.members):,} × {group.title}", "bold")
+        for label, text in _facts(group):
+            say(f"  {label:<10} {' '.join(text.split())}", "" if label else "dim")
+        say("")
+    for note in mining.notes:
+        say(note)
+    for stage in mining.not_run:
+        say(f"Not run: {stage}", "yellow")
+    if not mining.out:
+        say(f"{'No cases' if mining.groups else 'No bad cases'}, so {out} was not written.")
+        return
+    training = sum(group.training_cases for group in mining.groups)
+    held_out = sum(group.held_out_cases for group in mining.groups)
+    say(f"{training:,} cases for training and {held_out:,} held out in {out}", "bold green")
+    folder = shlex.quote(str(out))
+    say(f"Next:\n  agentsynth check {folder}\n  agentsynth simulate {folder}")
+
+
+def _facts(group: "Group") -> "Iterator[tuple[str, str]]":
+    yield "cause", str(group.cause)
+    yield from (("", line) for line in group.cause.evidence)
+    for member in group.members[:_EXAMPLES]:
+        turn = "" if member.turn is None else f", turn {member.turn}"
+        yield "example", f"{member.trajectory}{turn}: {member.detail}"
+    if smallest := group.reproducer:
+        said = " / ".join(smallest.requests)
+        yield "smallest", f"{said} (failed {smallest.failed} of {smallest.played})"
+    if group.uncovered:
+        yield "uncovered", group.uncovered
+    if group.training_cases + group.held_out_cases:
+        yield "cases", f"{group.training_cases} for training, {group.held_out_cases} held out"

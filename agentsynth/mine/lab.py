@@ -1,0 +1,75 @@
+"""Playing the model on the miner's own tasks. These episodes are experiments, never data."""
+
+import asyncio
+from dataclasses import dataclass
+
+from agentsynth.agent import Cast, Policy, play
+from agentsynth.concurrency import gather
+from agentsynth.errors import InfrastructureError
+from agentsynth.mine.conditions import Traits
+from agentsynth.mine.neighbours import Neighbours
+from agentsynth.mine.symptoms import symptom_of
+from agentsynth.progress import Progress
+from agentsynth.records import digest
+from agentsynth.tasks import case_of
+
+
+class OutOfEpisodes(Exception):
+    """The budget is spent."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    traits: Traits
+    symptom: str | None  # None: it passed
+
+
+class Lab:
+    def __init__(
+        self, neighbours: Neighbours, policy: Policy, budget: int, progress: Progress
+    ) -> None:
+        self.neighbours = neighbours
+        self.played = 0
+        self.errored = 0
+        self.ran_out = False
+        self._cast, self._budget, self._progress = Cast(policy), budget, progress
+        self._trials: dict[tuple[str, int], Trial] = {}
+        self._last_error = ""
+        self._replaying = asyncio.Semaphore(6)
+
+    @property
+    def trials(self) -> list[Trial]:
+        """The first rollout of each task, since further ones are no independent evidence."""
+        return [trial for (_, rollout), trial in sorted(self._trials.items()) if not rollout]
+
+    async def failures(self, symptom: str, tasks: list[Traits]) -> list[bool]:
+        """Whether each episode with a verdict fails in this way. Name a task twice for two."""
+        names = [digest([t.task.scenario, case_of(t.task).model_dump()]) for t in tasks]
+        keys = [(name, names[:index].count(name)) for index, name in enumerate(names)]
+        new = {key: each for key, each in zip(keys, tasks, strict=True) if key not in self._trials}
+        if self.played + len(new) > self._budget:
+            self.ran_out = True
+            raise OutOfEpisodes
+        self.played += len(new)
+        await gather(self._play(*entry) for entry in new.items())
+        self._progress.advance(0, f"{self.played} episodes")
+        if len(new) > 1 and self._trials.keys().isdisjoint(new):
+            raise InfrastructureError(f"Every episode of an experiment errored: {self._last_error}")
+        return [self._trials[key].symptom == symptom for key in keys if key in self._trials]
+
+    async def _play(self, key: tuple[str, int], traits: Traits) -> None:
+        task = traits.task
+        scenario = self.neighbours.scenarios[task.scenario]
+        pool = self.neighbours.pools[scenario]
+        played = await play(scenario, task, pool, self._cast)
+        if played.outcome == "errored":
+            self.errored += 1
+            self._last_error = played.error
+        elif played.outcome == "passed":
+            self._trials[key] = Trial(traits, None)
+        else:
+            async with self._replaying:
+                symptom = await symptom_of(scenario, task, played, pool)
+            self._trials[key] = Trial(
+                self.neighbours.traits(task, played.idle_modes), symptom.title
+            )

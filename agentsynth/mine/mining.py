@@ -1,0 +1,92 @@
+"""`mine`: a run in; groups of bad cases, and a scenario folder aimed at them, out."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+from agentsynth.agent import Policy
+from agentsynth.errors import BadInput
+from agentsynth.mine.coverage import BadLog, group_logs
+from agentsynth.mine.episodes import lead_of_episode, mine_episodes
+from agentsynth.mine.logs import mine_logs
+from agentsynth.mine.symptoms import Symptom
+from agentsynth.mine.workshop import Workshop
+from agentsynth.models import Endpoint
+from agentsynth.progress import SILENT, Progress
+from agentsynth.store import Run
+from agentsynth.store.groups import Group, Mining, add_mining
+
+StrPath = str | os.PathLike[str]
+
+DEFAULT_VARIANTS, DEFAULT_EPISODES = 24, 600
+
+
+def mine(
+    run: StrPath,
+    *,
+    out: StrPath,
+    scenarios: StrPath | None = None,
+    model: Endpoint | Policy | None = None,
+    variants: int = DEFAULT_VARIANTS,
+    episodes: int = DEFAULT_EPISODES,
+    seed: int = 0,
+    sandbox: str | None = None,
+    progress: Progress = SILENT,
+) -> Mining:
+    """Group a run's bad cases, find their causes, and write `variants` of each group to `out`.
+
+    On a simulated run, `model` plays at most `episodes` experiments. On logs, it sorts the bad
+    cases that no rule explains. The result is also stored in the run. `out` is made only if there
+    are cases to put in it.
+    """
+    with Run.open(Path(run), write=True) as opened:
+        shop = Workshop(opened, scenarios, Path(out), variants, seed, sandbox, progress)
+        if shop.simulated:
+            leads = mine_episodes(shop, model, episodes)
+        elif model is None or isinstance(model, Endpoint):
+            leads = mine_logs(shop, model)
+        else:
+            raise BadInput("Logs cannot be played again. To sort them, pass an Endpoint.")
+        groups = sorted((lead.group for lead in leads), key=lambda group: -len(group.members))
+        has_cases = any(group.training_cases + group.held_out_cases for group in groups)
+        mining = Mining(
+            out=str(Path(out).resolve()) if has_cases else "",
+            groups=groups,
+            logs=shop.selection.logs,
+            not_run=shop.not_run,
+            notes=shop.selection.notes() + shop.notes,
+        )
+        add_mining(opened, mining)
+        return mining
+
+
+def spawn_variants(
+    run: Run | StrPath,
+    trajectory_id: str,
+    out_dir: StrPath,
+    *,
+    scenarios: StrPath | None = None,
+    variants: int = DEFAULT_VARIANTS,
+    sandbox: str | None = None,
+) -> Group:
+    """Add variants of one trajectory's task to a folder. Needs no model, and changes no run.
+
+    The group that is returned counts the cases that the folder now has for the trajectory, so
+    asking twice adds nothing. It blocks: call it from a thread, with the run's path.
+    """
+    with ExitStack() as stack:
+        opened = run if isinstance(run, Run) else stack.enter_context(Run.open(Path(run)))
+        shop = Workshop(opened, scenarios, Path(out_dir), variants, 0, sandbox, SILENT)
+        trajectory, chosen = shop.selection.one(trajectory_id), Symptom("Chosen by hand", None, "")
+        if shop.simulated:
+            lead = lead_of_episode(shop, trajectory, chosen)
+        elif shop.scenarios:
+            lead = group_logs([BadLog.of(trajectory, chosen)], shop.scenarios)[0]
+        else:
+            raise BadInput(
+                "A log has no task to vary. Map it onto one: agentsynth mine RUN --scenarios DIR."
+            )
+        shop.spawn_alone([(lead, variants)])
+        if lead.group.uncovered:
+            raise BadInput(f"{trajectory_id} has no variants. {lead.group.uncovered}")
+        return lead.group

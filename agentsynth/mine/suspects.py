@@ -1,0 +1,106 @@
+"""Which conditions go with a failure, by counting. Only an experiment makes them its cause."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb, log
+from typing import Self
+
+from agentsynth.mine.conditions import Condition, Conditions, Traits, in_order, named
+
+_MOST_CONDITIONS = 3
+_BEAM = 12
+_MOST_THRESHOLDS = 200  # bad cases whose amounts are tried as thresholds
+
+
+@dataclass(frozen=True)
+class Tally:
+    failed: int = 0
+    played: int = 0
+
+    @classmethod
+    def of(cls, failures: Sequence[bool]) -> Self:
+        return cls(sum(failures), len(failures))
+
+    @property
+    def rate(self) -> float:
+        return self.failed / max(self.played, 1)
+
+    def __str__(self) -> str:
+        return f"{self.failed} of {self.played}"
+
+    def __sub__(self, part: Self) -> "Tally":
+        return Tally(self.failed - part.failed, self.played - part.played)
+
+    def log_likelihood(self) -> float:
+        return sum(n * log(n / self.played) for n in (self.failed, self.played - self.failed) if n)
+
+    def chance_of_exceeding(self, other: Self) -> float:
+        """Fisher's exact test, one-sided: would equal rates give a gap as wide as this?"""
+        failed = self.failed + other.failed
+        ways = sum(
+            comb(self.played, ours) * comb(other.played, failed - ours)
+            for ours in range(self.failed, failed + 1)
+        )
+        return ways / comb(self.played + other.played, failed)
+
+
+@dataclass(frozen=True)
+class Observation:
+    traits: Traits
+    failed: bool
+
+
+def suspect(observations: list[Observation], bad_cases: list[Traits]) -> Conditions:
+    """The conditions that best tell failures from passes, and that one of `bad_cases` meets.
+
+    A condition must explain more than the best of that many candidates would by chance, so
+    failures that are spread evenly get none.
+    """
+    candidates = {fact for traits in bad_cases for fact in traits.facts}
+    candidates.update(c for traits in bad_cases[:_MOST_THRESHOLDS] for c in traits.thresholds())
+    # Sets of tasks are bit masks, with the bad cases in the bits above the observations.
+    everyone = [*(each.traits for each in observations), *bad_cases]
+    masks = _masks(in_order(candidates), everyone)
+    observed = (1 << len(observations)) - 1
+    failures = sum(each.failed << bit for bit, each in enumerate(observations))
+    whole = Tally(failures.bit_count(), len(observations))
+    price = log(len(masks) + 1) + 1
+
+    def gain(mask: int) -> float:
+        inside = Tally((mask & failures).bit_count(), (mask & observed).bit_count())
+        if mask <= observed or inside.failed < 2 or inside.rate <= whole.rate:
+            return 0
+        return inside.log_likelihood() + (whole - inside).log_likelihood() - whole.log_likelihood()
+
+    best: Conditions = frozenset()
+    best_score = 0.0
+    beam = {(1 << len(everyone)) - 1: best}
+    for size in range(1, _MOST_CONDITIONS + 1):
+        longer: dict[int, Conditions] = {}
+        for mask, conditions in beam.items():
+            for condition, met in masks.items():
+                # A fault is drawn by way of its mode, so it is never suspected without one.
+                if condition.kind != "fault on" or named(conditions, "mode"):
+                    longer.setdefault(mask & met, conditions | {condition})
+        ranked = sorted(longer, key=gain, reverse=True)[:_BEAM]
+        beam = {mask: longer[mask] for mask in ranked}
+        if ranked and (score := gain(ranked[0]) - size * price) > best_score:
+            best, best_score = beam[ranked[0]], score
+    return best
+
+
+def split_by(conditions: Conditions, observations: list[Observation]) -> tuple[Tally, Tally]:
+    """The failures among tasks that meet the conditions, and among the others."""
+    inside = Tally.of([each.failed for each in observations if each.traits.meets(conditions)])
+    return inside, Tally.of([each.failed for each in observations]) - inside
+
+
+def _masks(candidates: list[Condition], tasks: list[Traits]) -> dict[Condition, int]:
+    masks = dict.fromkeys(candidates, 0)
+    thresholds = [each for each in candidates if not isinstance(each.value, str)]
+    for bit, traits in enumerate(tasks):
+        for condition in (*traits.facts, *filter(traits.has, thresholds if traits.amounts else ())):
+            if condition in masks:
+                masks[condition] |= 1 << bit
+    # One that a single task meets, such as an order's number, can explain nothing.
+    return {condition: mask for condition, mask in masks.items() if mask.bit_count() > 2}

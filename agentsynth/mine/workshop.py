@@ -1,0 +1,136 @@
+"""What a mining works with: a run, its scenarios in their sandboxes, and the output folder."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from agentsynth.concurrency import gather, run_blocking
+from agentsynth.errors import BadInput
+from agentsynth.mine.folder import Folder
+from agentsynth.mine.leads import Lead
+from agentsynth.mine.neighbours import Neighbours
+from agentsynth.mine.selection import Selection
+from agentsynth.mine.variants import Spawner, Splits
+from agentsynth.progress import Progress
+from agentsynth.records import Json, Task
+from agentsynth.sandbox import choose_backend, pools_for
+from agentsynth.scenario import Scenario, load_scenarios
+from agentsynth.store import Run
+from agentsynth.store.groups import LOGS
+from agentsynth.tasks import Drawing
+
+Order = tuple[Lead, int]  # a group, and how many variants it should have
+
+_VARIANTS_OF_A_STRAY = 2  # a bad case with no known cause may be chance, and deserves few
+
+
+class Workshop:
+    def __init__(
+        self,
+        run: Run,
+        scenarios: str | os.PathLike[str] | None,
+        out: Path,
+        variants: int,
+        seed: int,
+        sandbox: str | None,
+        progress: Progress,
+    ) -> None:
+        """Refuses whatever can be known to be wrong before a sandbox starts."""
+        self.run, self.seed, self.progress = run, seed, progress
+        self._variants, self._sandbox = variants, sandbox
+        self.simulated = run.setting("scenarios") is not None
+        if self.simulated:
+            self.scenarios = _own_scenarios(run, scenarios)
+        else:
+            self.scenarios = load_scenarios(scenarios) if scenarios else []
+        self._folder = Folder(out, self.scenarios)
+        self.selection = Selection(run, progress)
+        self.notes = _changes_since(run, self.scenarios)
+        self.not_run: list[str] = []
+
+    def variants_for(self, lead: Lead) -> int:
+        few = _VARIANTS_OF_A_STRAY * len(lead.parents)
+        return self._variants if lead.conditions else min(self._variants, few)
+
+    @asynccontextmanager
+    async def sandboxes(self, *, trusted: bool) -> AsyncIterator[Neighbours]:
+        backend = choose_backend(self._sandbox, trusted=trusted, progress=self.progress)
+        self.progress.start(f"Starting sandboxes ({backend.name})")
+        async with pools_for(backend, [each.blueprint for each in self.scenarios]) as pools:
+            yield Neighbours(dict(zip(self.scenarios, pools, strict=True)))
+
+    def spawn_alone(self, orders: list[Order]) -> None:
+        """Where nothing else needs sandboxes, start only those of the groups' own scenarios."""
+        used = {parent.cell.scenario for lead, _ in orders for parent in lead.parents}
+        self.scenarios = [each for each in self.scenarios if each in used]
+
+        async def spawn() -> None:
+            async with self.sandboxes(trusted=True) as neighbours:
+                await self.spawn(neighbours, [order for order in orders if order[0].parents])
+
+        if used:
+            run_blocking(spawn())
+
+    async def spawn(self, neighbours: Neighbours, orders: list[Order]) -> None:
+        """Bring each group up to its number of variants, and write the new cases."""
+        self.progress.start("Spawning variants", len(orders))
+        drawing = Drawing(neighbours.pools, self.seed)
+        tasks = await gather(
+            drawing.pinned(scenario, case)
+            for scenario in self.scenarios
+            for case in self._folder.cases.get(scenario, ())
+        )
+        old, splits = len(tasks), self._splits(neighbours, tasks, orders)
+        lineage: Json = {"run": self.run.folder.resolve().name}
+        lineage |= {LOGS: self.selection.logs} if self.selection.logs else {}
+        spawner = Spawner(neighbours, splits, lineage, self.seed, tasks)
+        for lead, count in orders:
+            await spawner.spawn(lead, count)
+            self.progress.advance()
+        for scenario in self.scenarios:
+            self._folder.add(scenario, [t for t in tasks[old:] if t.scenario == scenario.name])
+        if bare := sum(
+            bool(o.group.training_cases and not o.group.held_out_cases) for o, _ in orders
+        ):
+            self.notes.append(f"{bare} groups hold nothing out: no unused entities could be drawn.")
+
+    def _splits(self, neighbours: Neighbours, cases: list[Task], orders: list[Order]) -> Splits:
+        """The run's own samples get trained on too, and what it holds out stays held out."""
+        splits = Splits()
+        splits.entities["held_out"] |= self.selection.held_out
+        for task in cases:
+            splits.add(neighbours.traits(task), task.split)
+        for task in filter(None, map(self.run.task, self.run.task_positions())):
+            scenario = neighbours.scenarios.get(task.scenario)
+            if task.split == "train" and task.family not in self.selection.held_out:
+                splits.entities["train"].add(task.family)
+            elif scenario and task.template in scenario.templates:
+                splits.add(neighbours.traits(task), "held_out")
+        for lead, _ in orders:
+            splits.entities["train"] |= lead.entities
+        return splits
+
+
+def _own_scenarios(run: Run, named: str | os.PathLike[str] | None) -> list[Scenario]:
+    source = named or run.setting("scenarios")
+    if not named and not Path(source).exists():
+        raise BadInput(f"The scenarios are not at {source}. Name them with --scenarios.")
+    scenarios = load_scenarios(source)
+    used = set(run.db.execute("SELECT DISTINCT scenario, template FROM trajectories"))
+    if gone := used - {(each.name, name) for each in scenarios for name in each.templates}:
+        raise BadInput(
+            f"{source} lacks the task {'/'.join(min(gone))}."
+            " Name the run's own scenarios with --scenarios."
+        )
+    return [each for each in scenarios if each.name in {name for name, _ in used}]
+
+
+def _changes_since(run: Run, scenarios: list[Scenario]) -> list[str]:
+    then = run.setting("identity") or {}
+    return [
+        f"Changed since the run, so its tasks may not replay: {name}."
+        for scenario in scenarios
+        for source, now in scenario.fingerprint.items()
+        if then.get(name := f"{source} of {scenario.name}", now) != now
+    ]
