@@ -8,9 +8,13 @@ from agentsynth.export.example import Example, LeftOut
 from agentsynth.export.pairs import Mistake, action, situations
 from agentsynth.export.trainers.base import json_text
 from agentsynth.gate.leaks import secret, template_token
+from agentsynth.gate.review import void_by_now
 from agentsynth.records import Trajectory
 from agentsynth.store import Run
 from agentsynth.store.gatings import Gating, kept_turns, latest_gating
+from agentsynth.store.reviews import Ledger
+
+REJECTED = "rejected_in_review"
 
 
 def usable_gating(run: Run) -> Gating:
@@ -22,25 +26,39 @@ def usable_gating(run: Run) -> Gating:
         raise BadInput(f"{run.folder} has changed since it went through the gate. {again}")
     if gating.void:
         raise CheckFailed(f"The gate made this batch void, so it cannot be exported: {gating.void}")
+    if void := void_by_now(run, gating):
+        raise CheckFailed(f"Reviews have made this batch void, so it cannot be exported: {void}")
     return gating
 
 
-def demonstrations(run: Run, *, whole: bool) -> Iterator[Example]:
+def _standing_turns(run: Run) -> Iterator[tuple[Trajectory, list[int], list[int]]]:
+    """The gate's kept turns: those that still stand, and those that a person rejected since."""
+    ledger = Ledger(run.folder)
     for trajectory, turns in kept_turns(run):
-        for targets in [turns] if whole else ([turn] for turn in turns):
+        rejected = list(filter(ledger.marks(trajectory.id).rejects, turns))
+        yield trajectory, [turn for turn in turns if turn not in rejected], rejected
+
+
+def demonstrations(run: Run, *, whole: bool) -> Iterator[Example]:
+    for trajectory, turns, rejected in _standing_turns(run):
+        for targets in [turns] if whole and turns else ([turn] for turn in turns):
             yield Example(trajectory, targets)
+        for turn in rejected:
+            yield Example(trajectory, [turn], unfit=LeftOut(REJECTED, _WHY[REJECTED]))
 
 
 def preferences(run: Run, mistakes: list[Mistake]) -> Iterator[Example]:
     """Each mistake against the first kept turn made in the same situation; alone if none was."""
     waiting: dict[str, list[Mistake]] = defaultdict(list)
     kept = _kept_actions(run, mistakes)
+    ledger = Ledger(run.folder)
     for mistake in mistakes:
-        if mistake.situation in kept and mistake.action not in kept[mistake.situation]:
+        comparable = mistake.situation in kept and mistake.action not in kept[mistake.situation]
+        if comparable and not ledger.marks(mistake.trajectory).rejects(mistake.turn):
             waiting[mistake.situation].append(mistake)
         else:
-            yield _negative(run, mistake, kept, alone="no_right_turn_to_compare")
-    for trajectory, turns in kept_turns(run) if waiting else ():
+            yield _negative(run, mistake, kept, ledger, alone="no_right_turn_to_compare")
+    for trajectory, turns, _ in _standing_turns(run) if waiting else ():
         before = list(situations(trajectory))
         for turn in turns:
             for mistake in waiting.pop(before[turn], ()):
@@ -54,23 +72,29 @@ def judgements(run: Run, mistakes: list[Mistake], gating: Gating) -> Iterator[Ex
     kept = _kept_actions(run, mistakes)
     # Failed runs skip the gate. Only a context that a kept turn shares is known to be clean.
     alone = "not_decontaminated" if "decontaminate" in gating.reasons else ""
-    yield from (_negative(run, mistake, kept, alone=alone) for mistake in mistakes)
+    ledger = Ledger(run.folder)
+    yield from (_negative(run, mistake, kept, ledger, alone=alone) for mistake in mistakes)
 
 
 _WHY = {
+    REJECTED: "a person rejected it",
     "also_a_kept_turn": "a passing run did the same in the same situation",
     "no_right_turn_to_compare": "no kept turn has the same context",
     "not_decontaminated": "its context was never compared with the evaluation sets",
 }
 
 
-def _negative(run: Run, mistake: Mistake, kept: dict[str, set[str]], *, alone: str) -> Example:
+def _negative(
+    run: Run, mistake: Mistake, kept: dict[str, set[str]], ledger: Ledger, *, alone: str
+) -> Example:
     """`alone` is the reason to leave it out if no kept turn shares its situation."""
     example = Example(
         _load(run, mistake), [mistake.turn], desirable=False, wrong_because=mistake.grounds
     )
     right = kept.get(mistake.situation)
     reason = alone if right is None else "also_a_kept_turn" if mistake.action in right else ""
+    if ledger.marks(mistake.trajectory).rejects(mistake.turn):
+        reason = REJECTED
     if reason:
         example.unfit = LeftOut(reason, _WHY[reason])
     return example
@@ -80,7 +104,7 @@ def _kept_actions(run: Run, mistakes: list[Mistake]) -> dict[str, set[str]]:
     """What kept turns did in each situation in which a mistake was made."""
     wanted = {mistake.situation for mistake in mistakes}
     kept: dict[str, set[str]] = {}
-    for trajectory, turns in kept_turns(run) if wanted else ():
+    for trajectory, turns, _ in _standing_turns(run) if wanted else ():
         before = list(situations(trajectory))
         for turn in turns:
             if before[turn] in wanted:

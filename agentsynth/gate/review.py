@@ -1,14 +1,18 @@
 """People's part in the gate: review.jsonl goes out with questions and comes back with answers."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from agentsynth.errors import BadInput
 from agentsynth.formats import read_rows
+from agentsynth.gate.batch import Inspection, void_cause
+from agentsynth.gate.cutting import cut
+from agentsynth.gate.decisions import Decisions
 from agentsynth.gate.output import encode, write_lines
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, lot
-from agentsynth.records import Json, Sample
+from agentsynth.records import Drop, Json, Sample
 from agentsynth.store import Run
+from agentsynth.store.gatings import CUT_OUTCOMES, Gating, Verdicts
 from agentsynth.store.reviews import Review, add_reviews, latest_reviews
 
 QUEUE = "review.jsonl"
@@ -22,19 +26,52 @@ class Reviewed(Stage):
     def __init__(self, reviews: dict[str, Review], spot_check: int) -> None:
         self._reviews = reviews
         self._size = spot_check
-        self._drawn: list[tuple[float, str]] = []
-
-    @property
-    def spot_check(self) -> list[str]:
-        return [sample for _, sample in self._drawn]
+        self._decisions = Decisions()
+        self._rejected: dict[int, str] = {}  # by what an exact copy shares with them
+        self.spot_check: list[str] = []
 
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
         ids = [sample.id for candidates in batch for sample in candidates.samples()]
-        lots = [(lot("spot check", sample), sample) for sample in ids]
-        self._drawn = heapq.nsmallest(self._size, self._drawn + lots)
-        for sample in ids:
-            if (review := self._reviews.get(sample)) and not review.accepted:
-                yield sample, Defect("rejected", review.reason or "no reason was given")
+        self.spot_check = _draw(self.spot_check + ids, self._size)
+        if all(review.accepted for review in self._reviews.values()):
+            return
+        for candidates in batch:
+            for decision in self._decisions.of(candidates):
+                review = self._reviews.get(decision.id)
+                if review and not review.accepted:
+                    self._rejected.setdefault(decision.exact, decision.id)
+                    yield decision.id, Defect("rejected", review.reason or "no reason was given")
+                elif not review and (original := self._rejected.get(decision.exact)):
+                    # Otherwise dedup would keep this copy in the rejected sample's place.
+                    yield decision.id, Defect("copy_of_rejected", f"the same as {original}")
+
+
+def _draw(samples: Iterable[str], size: int) -> list[str]:
+    return heapq.nsmallest(size, samples, key=lambda sample: lot("spot check", sample))
+
+
+def spot_inspection(reviews: list[Review], limit: float) -> Inspection:
+    rejected = [review for review in reviews if not review.accepted]
+    defects = (Drop(r.sample, "review", r.reason or "not given", "rejected") for r in rejected)
+    return Inspection("the spot check", len(reviews), len(rejected), limit, defects)
+
+
+def void_by_now(run: Run, gating: Gating) -> str | None:
+    """Why the reviews made since a gating would void it."""
+    reviews = collect_reviews(run)
+    if all(review.accepted for review in reviews.values()):
+        return None
+    limits = gating.settings["batch"]
+    drawn = _draw(_reached_review(run, gating), limits["spot_check"])
+    checked = [reviews[sample] for sample in drawn if sample in reviews]
+    return void_cause(run, [spot_inspection(checked, limits["max_defect_rate"])])
+
+
+def _reached_review(run: Run, gating: Gating) -> Iterator[str]:
+    later = (Reviewed.name, "dedup", "semantic", "balance")
+    gone = {drop.id for drop in Verdicts(run, gating.id).drops() if drop.stage not in later}
+    for trajectory in run.trajectories(*CUT_OUTCOMES):
+        yield from (sample.id for sample in cut(trajectory).samples() if sample.id not in gone)
 
 
 def collect_reviews(run: Run) -> dict[str, Review]:
