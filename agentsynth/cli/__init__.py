@@ -16,12 +16,14 @@ COMMANDS = (
     "check",
     "simulate",
     "gate",
+    "review",
     "report",
     "show",
     "replay",
     "export",
     "mine",
     "regress",
+    "iterate",
 )
 INTERRUPTED = 130
 

@@ -11,7 +11,8 @@ from agentsynth.cli.options import PATH
 @click.argument("run", type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON, as in report.json.")
 @click.option("--coverage", is_flag=True, help="Show episodes by task, mode, language and persona.")
-def command(run: Path, as_json: bool, coverage: bool) -> None:
+@click.option("--html", metavar="FILE", type=PATH, help="Write one page that needs no other file.")
+def command(run: Path, as_json: bool, coverage: bool, html: Path | None) -> None:
     """Pass rates by scenario and failure mode, and the gate's funnel. RUN may still be going."""
     from agentsynth.cli.summary import print_coverage, print_summary
     from agentsynth.report import build_report
@@ -19,9 +20,14 @@ def command(run: Path, as_json: bool, coverage: bool) -> None:
 
     with Run.open(run) as opened:
         report = build_report(opened)
+        if html:
+            from agentsynth.review.page import write_page
+
+            write_page(opened, report, html)
+            click.echo(f"Wrote {html}", err=True)
     if as_json:
         click.echo(report.model_dump_json(indent=2))
     elif coverage:
         print_coverage(report)
-    else:
+    elif not html:
         print_summary(report, run)

@@ -13,9 +13,8 @@ from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, lot
 from agentsynth.records import Drop, Json, Sample
 from agentsynth.store import Run
 from agentsynth.store.gatings import CUT_OUTCOMES, Gating, Verdicts
+from agentsynth.store.reviews import QUEUE as QUEUE
 from agentsynth.store.reviews import Review, add_reviews, latest_reviews
-
-QUEUE = "review.jsonl"
 
 
 class Reviewed(Stage):

@@ -4,11 +4,12 @@ They have a database of their own: a gating holds the run's write lock for minut
 decision must not wait for it.
 """
 
+import json
 import shutil
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -18,6 +19,7 @@ from agentsynth.store.gatings import Gating
 from agentsynth.store.run import Run
 
 LEDGER = "reviews.db"
+QUEUE = "review.jsonl"
 _SCHEMA = """CREATE TABLE IF NOT EXISTS decisions (
     id INTEGER PRIMARY KEY,
     trajectory TEXT NOT NULL,
@@ -66,6 +68,11 @@ class Marks:
                 if not (singled_out and each.turn is None and each.kind == "accept"):
                     found = each
         return found
+
+    def verdicts(self) -> set[Kind]:
+        """Those that hold, on the whole or on any turn."""
+        holding = (self.verdict(turn) for turn in {each.turn for each in self.decisions})
+        return {verdict.kind for verdict in holding if verdict}
 
     def rejects(self, turn: int | None = None) -> bool:
         verdict = self.verdict(turn)
@@ -170,6 +177,17 @@ def latest_reviews(run: Run) -> dict[str, Review]:
                 sample = f"{name}:{turn}"
                 reviews[sample] = Review(sample, verdict.kind == "accept", reasons)
     return reviews
+
+
+def queued(run: Run) -> dict[str, str]:
+    """Why the gate asks for each sample to be reviewed. The gate reports lines that are broken."""
+    questions = {}
+    if (path := run.folder / QUEUE).exists():
+        for line in path.read_bytes().splitlines():
+            with suppress(ValueError, KeyError, TypeError):
+                row = json.loads(line)
+                questions[str(row["id"])] = str(row["why"])
+    return questions
 
 
 def samples_behind(run: Run, gating: Gating) -> str | None:

@@ -1,0 +1,1 @@
+"""Looking into a run and deciding about it: the terminal app, and the HTML page."""
