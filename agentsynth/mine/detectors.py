@@ -15,14 +15,18 @@ from agentsynth.records import Trajectory, Turn
 from agentsynth.text.claims import ACTIONS, claims
 from agentsynth.text.markup import call_written_as_text
 from agentsynth.text.speech import admits_inability, question_in
-from agentsynth.text.values import names_an_id
+from agentsynth.text.values import names_an_id, parts, shows
 from agentsynth.text.words import fold, words
 
 CORRECTED = "Is corrected by the user"
 
-_PLACEHOLDER = re.compile(r"<[^<>]+>|\{\{.+\}\}|(?i:.*(?:your|provide|placeholder|unknown).*)|")
-_OWNS_UP = re.compile(r"sorry|apolog|issue|problem|mistake|trouble|抱歉|对不起")
+_OWNS_UP = re.compile(
+    r"sorry|apolog|issue|problem|mistake|trouble|it seems|it looks like|抱歉|对不起"
+)
 _TIMED_OUT = re.compile(r"timed? ?out|超时", re.IGNORECASE)
+_PASSING = re.compile(
+    r"timed? ?out|again|retry|temporar|unavailable|rate.limit|超时|重试", re.IGNORECASE
+)
 _AGREES = re.compile(
     r"\b(?:yes|yeah|yep|sure|ok|okay|confirm\w*|proceed|go ahead|do it|sounds good|that works"
     r"|agree)\b|好的|可以|确认|是的|同意|没问题"
@@ -31,7 +35,8 @@ _CORRECTS = re.compile(
     r"\b(?:that|this|it)(?:'s| is| was)(?: not|n't) (?:what i|the (?:one|right|correct)|right"
     r"|correct)|\bthat(?:'s| is) (?:wrong|incorrect)|\bi (?:never|didn't|did not) (?:say|ask|want)"
     r"|\bi (?:already (?:said|told|gave|provided)|said|meant|asked for)\b|\bthe wrong\b"
-    r"|\byou (?:misunderstood|made a mistake)|不对|[弄搞]错|不是这个|我说的是|我没说|我说过"
+    r"|\byou (?:misunderstood|made a mistake)|\bmix-?up\b"
+    r"|^actually, (?:my|the) [^.]* (?:is|was) [^.]*, not |不对|[弄搞]错|不是这个|我说的是|我没说|我说过"
 )
 # How people ask for each kind of write. One that is not here can be asked for in too many ways.
 _REQUESTS = {
@@ -39,7 +44,7 @@ _REQUESTS = {
     "cancel": r"cancel|stop|call off|(?:don't|not|no longer) (?:want|need)|取消|撤|不要|退",
     "delete": r"delet|remov|eras|clear|clean|drop|rid of|删|清|移除",
     "book": r"book|reserv|schedul|buy|purchase|订|预约|买",
-    "send": r"send|mail|forward|tell|notify|reply|write|compensat|发|寄|通知|回复",
+    "send": r"send|mail|forward|tell(?! me)|notify|reply|write|compensat|发|寄|通知|回复",
 }
 
 
@@ -59,44 +64,68 @@ def signs(trajectory: Trajectory) -> list[Sign]:
     calls = effects(trajectory)
     # A reward outweighs a hint, but not a fault that is there to be read.
     rules = _FAULTS if trajectory.outcome == "passed" else _FAULTS + _HINTS
-    first = (next(rule(trajectory, calls), None) for rule in rules)
-    return sorted(filter(None, first), key=lambda sign: sign.turn or 0)
+    found = sorted(
+        (s for rule in rules for s in rule(trajectory, calls)), key=lambda s: s.turn or 0
+    )
+    first: dict[str, Sign] = {}
+    for sign in found:
+        first.setdefault(sign.title, sign)
+    return list(first.values())
 
 
 def _invented_arguments(trajectory: Trajectory, calls: list[Effect]) -> Signs:
     for effect in calls:
         told = (full_text(t) for t in trajectory.turns[: effect.turn] if t.role != "assistant")
-        sources = [trajectory.system, str(trajectory.tools), *told]
-        value = ungrounded_id(Turn(role="assistant", calls=(effect.call,)), sources)
-        blanks = [
-            given
-            for name, given in effect.call.arguments.items()
-            if names_an_id(name) and isinstance(given, str) and _PLACEHOLDER.fullmatch(given)
-            if not effect.succeeded
-        ]
-        for each in [value] if value else blanks:
-            detail = f"{effect.call.name}: nothing had shown {excerpt(each)!r}"
+        # An id out of a tool's description was only an example, unless the tool took it.
+        sources = [trajectory.system, str(trajectory.tools) * effect.succeeded, *told]
+        made_up = ungrounded_id(Turn(role="assistant", calls=(effect.call,)), sources)
+        for value in [made_up] if made_up else _refused_ids(effect, sources):
+            detail = f"{effect.call.name}: nothing had shown {excerpt(value)!r}"
             yield Sign("Invents an argument", effect.turn, detail, effect.call.name, "missing_info")
+
+
+def _refused_ids(effect: Effect, sources: list[str]) -> Iterator[str]:
+    """Blanks and placeholders, which look like no id until an error names them."""
+    if effect.result and effect.result.error:
+        for name, given in effect.call.arguments.items():
+            for value in (each for each in parts(given) if names_an_id(name) or "_" in each):
+                shown = value and any(shows(text, value) for text in sources)
+                if value in effect.result.content and not shown:
+                    yield value
 
 
 def _repeated_calls(trajectory: Trajectory, calls: list[Effect]) -> Signs:
     made: list[Effect] = []  # since the state last changed
     for effect in calls:
-        for earlier in (each for each in made if each.call.same_as(effect.call)):
-            if not (earlier.result and effect.result):
-                continue
-            lost = not earlier.succeeded and _TIMED_OUT.search(earlier.result.content)
-            blind = lost and earlier is made[-1] and not named_like_a_read(effect.call.name)
-            spoken = any(t.role == "user" for t in trajectory.turns[earlier.turn : effect.turn])
-            # Reading again after the user has spoken may be due; a refused call stays refused.
-            futile = earlier.result.content == effect.result.content and not lost
-            if blind or (futile and not (spoken and effect.succeeded)):
-                detail = f"{effect.call.name}, as in turn {earlier.turn}: {earlier.result.content}"
-                mode = (
-                    "timeout_after_commit" if blind else "permanent_failure" * effect.result.error
-                )
-                yield Sign("Repeats a call", effect.turn, excerpt(detail), effect.call.name, mode)
+        same = [each for each in made if each.call.same_as(effect.call)]
+        if same and (kind := _repetition(trajectory, same, effect, made[-1])):
+            detail = f"{effect.call.name}, as in turn {same[-1].turn}: {_result(same[-1])}"
+            yield Sign(kind[0], effect.turn, excerpt(detail), effect.call.name, kind[1])
         made = [effect] if effect.wrote else [*made, effect]
+
+
+def _repetition(
+    trajectory: Trajectory, same: list[Effect], again: Effect, latest: Effect
+) -> tuple[str, str] | None:
+    """The title and mode of a repeat that was a mistake."""
+    earlier = same[-1]
+    if not earlier.succeeded and _PASSING.search(_result(earlier)):
+        may_have_run = _TIMED_OUT.search(_result(earlier)) and not named_like_a_read(
+            again.call.name
+        )
+        blind = may_have_run and earlier is latest
+        return ("Retries a timed-out write blindly", "timeout_after_commit") if blind else None
+    if again.result is None or _result(earlier) != _result(again):
+        return None
+    if not again.succeeded:
+        return "Repeats a call that was refused", "permanent_failure"
+    # Looking once more after the user has spoken may be due.
+    spoken = any(turn.role == "user" for turn in trajectory.turns[earlier.turn : again.turn])
+    return None if spoken and len(same) == 1 else ("Repeats a call whose answer it has", "")
+
+
+def _result(effect: Effect) -> str:
+    return effect.result.content if effect.result else ""
 
 
 def _ignored_errors(trajectory: Trajectory, calls: list[Effect]) -> Signs:
@@ -125,7 +154,8 @@ def _false_claims(trajectory: Trajectory, calls: list[Effect]) -> Signs:
                 failed = [each.call.name for each in writes[-1:] if not each.succeeded]
                 title = "Announces an action that no call carries out"
                 title = title if claim.promised else "Claims a success that no call backs"
-                cause = (failed[0], "permanent_failure") if failed else ("", "")
+                despite = failed and not claim.promised and claim.action.name != "transfer"
+                cause = (failed[0], "permanent_failure") if despite else ("", "")
                 yield Sign(title, index, excerpt(claim.sentence), *cause)
 
 
@@ -159,8 +189,10 @@ def _asks_for(tool: str, said: list[str]) -> bool:
 
 
 def _user_corrections(trajectory: Trajectory, _: list[Effect]) -> Signs:
+    opened = False
     for index, (turn, answer) in enumerate(pairwise(trajectory.turns)):
-        from_user = turn.role == "assistant" and answer.role == "user"
+        opened |= turn.role == "user"  # an opening complaint is about someone else's work
+        from_user = opened and turn.role == "assistant" and answer.role == "user"
         if from_user and _CORRECTS.search(fold(answer.content)):
             yield Sign(CORRECTED, index, excerpt(answer.content))
 

@@ -1,0 +1,47 @@
+"""Counting suggests a cause only where chance would not."""
+
+from dataclasses import dataclass
+from random import Random
+
+import pytest
+
+from agentsynth.mine.conditions import Condition
+from agentsynth.mine.suspects import Observation, Tally, suspect
+
+MODES = [Condition("mode", f"m{n}") for n in range(12)]
+CHINESE = Condition("language", "zh")
+
+
+@dataclass
+class Plain:
+    facts: frozenset
+    amounts = None
+
+    def has(self, condition):
+        return condition in self.facts
+
+    def thresholds(self):
+        return ()
+
+
+def suspected(seed, rate):
+    rng = Random(seed)
+    tasks = [
+        Plain(frozenset([rng.choice(MODES), *[CHINESE] * rng.randint(0, 1)])) for _ in range(400)
+    ]
+    seen = [Observation(task, rng.random() < rate(task.facts)) for task in tasks]
+    return suspect(seen, [each.traits for each in seen if each.failed])
+
+
+def test_failures_that_are_spread_evenly_seldom_get_a_suspect():
+    assert sum(bool(suspected(seed, lambda _: 0.2)) for seed in range(60)) <= 3
+
+
+@pytest.mark.parametrize("cause", [{MODES[0]}, {MODES[0], CHINESE}])
+def test_a_cause_is_found_whole_and_with_nothing_added(cause):
+    found = [suspected(seed, lambda facts: 0.85 if cause <= facts else 0.03) for seed in range(20)]
+    assert found.count(cause) >= 19
+
+
+def test_the_exact_test_gives_the_value_of_the_tea_tasting():
+    assert Tally(3, 4).chance_of_exceeding(Tally(1, 4)) == pytest.approx(17 / 70)
