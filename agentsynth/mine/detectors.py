@@ -36,7 +36,8 @@ _CORRECTS = re.compile(
     r"|correct)|\bthat(?:'s| is) (?:wrong|incorrect)|\bi (?:never|didn't|did not) (?:say|ask|want)"
     r"|\bi (?:already (?:said|told|gave|provided)|said|meant|asked for)\b|\bthe wrong\b"
     r"|\byou (?:misunderstood|made a mistake)|\bmix-?up\b"
-    r"|^actually, (?:my|the) [^.]* (?:is|was) [^.]*, not |不对|[弄搞]错|不是这个|我说的是|我没说|我说过"
+    r"|^actually, (?:my|the) [^.]* (?:is|was) [^.]*, not "
+    r"|不对|[弄搞]错|不是这个|我说的是|我没说|我说过"
 )
 # How people ask for each kind of write. One that is not here can be asked for in too many ways.
 _REQUESTS = {

@@ -42,7 +42,7 @@ def cause_of(conditions: Conditions, evidence: list[str], *, confirmed: bool = F
 
 
 def group_of(title: str, members: Iterable[tuple[str, Symptom]], cause: Cause) -> Group:
-    """Its id depends on its members, so that mining a run again finds its cases again."""
+    """Its id depends on its content alone, so that mining a run again finds its cases again."""
     listed = [Member(trajectory=name, turn=each.turn, detail=each.detail) for name, each in members]
-    name = digest([title, [member.trajectory for member in listed]])[:8]
+    name = digest([title, cause.conditions, [member.trajectory for member in listed]])[:8]
     return Group(id=name, title=title, members=listed, cause=cause)

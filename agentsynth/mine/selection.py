@@ -38,6 +38,7 @@ class Selection:
         self.logs = sorted(imported | mined_logs(run))
         gating = latest_gating(run)
         settings = GateSettings.model_validate(gating.settings if gating else {})
+        self.against = settings.against
         refuse_as_evaluation(set(self.logs), settings.against)
         # The gate never looks at failures, so its own verdicts would not do.
         self._decontaminate: Stage | None = None

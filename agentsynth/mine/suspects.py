@@ -9,7 +9,7 @@ from agentsynth.mine.conditions import Condition, Conditions, Traits, in_order, 
 
 _MOST_CONDITIONS = 3
 _BEAM = 12
-_MOST_THRESHOLDS = 200  # bad cases whose amounts are tried as thresholds
+_MOST_THRESHOLDS = 60  # bad cases whose amounts are tried as thresholds
 
 
 @dataclass(frozen=True)

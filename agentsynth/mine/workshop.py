@@ -90,6 +90,8 @@ class Workshop:
             self.progress.advance()
         for scenario in self.scenarios:
             self._folder.add(scenario, [t for t in tasks[old:] if t.scenario == scenario.name])
+        if against := " ".join(f"--against {path}" for path in self.selection.against):
+            self.notes.append(f"Variants are not decontaminated. Simulate them with {against}.")
         if bare := sum(
             bool(o.group.training_cases and not o.group.held_out_cases) for o, _ in orders
         ):
