@@ -111,7 +111,6 @@ class Baseline(Record):
         rows = (_json(entry.model_dump(mode="json", exclude_defaults=True)) for entry in cases)
         head = _json(self.model_dump(exclude={"cases"}), indent=2).removesuffix("\n}")
         body = ",".join(f"\n    {row}" for row in rows)
-        path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, f'{head},\n  "cases": [{body}\n  ]\n}}\n')
 
 
@@ -130,6 +129,8 @@ def pin(
         raise BadInput(f"{trajectory_id} is an imported log, with no task that could run again.")
     if task.broken:
         raise BadInput(f"The task of {trajectory_id} cannot run: {task.broken}")
+    if trajectory.outcome == "unverified":
+        raise BadInput(f"Only a judge can grade the task of {trajectory_id}, and a suite has none.")
     path = Path(baseline_path)
     baseline = Baseline.load(path, missing_ok=True)
     entry = next((each for each in baseline.cases if each.id == task.id), None)

@@ -21,7 +21,7 @@ def as_markdown(result: Comparison | Exception) -> str:
         blocks.append(_verbatim(f"{finding}\n\n{wording.transcript(failure) if failure else ''}"))
     # A remark with a list quotes users and servers, where even a bare URL would become a link.
     blocks += (
-        _verbatim(each) if ":" in each else _inline(each) for each in wording.remarks(result)
+        _verbatim(each) if "\n" in each else _inline(each) for each in wording.remarks(result)
     )
     return "\n\n".join(blocks) + "\n"
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from agentsynth.agent.policies import REFERENCE
 from agentsynth.concurrency import run_blocking
-from agentsynth.errors import BadInput
+from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.models import Client, Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import digest
@@ -66,6 +66,10 @@ def regress(
     backend = choose_backend(sandbox, trusted=model is None, progress=progress)
     for scenario in loaded:
         backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
+        if lacking := backend.lacks(scenario.spec.sandbox.programs):
+            raise InfrastructureError(
+                f"{scenario.name} needs {', '.join(lacking)}. Install that, or use Docker."
+            )
     with TemporaryDirectory() as scratch, Run.open(Path(out or scratch), create=True) as run:
         run.set_setting("scenarios", str(Path(scenarios).resolve()))
         trial = _Trial(run, loaded, model, before, after, update, progress)

@@ -1,7 +1,9 @@
 """Making a baseline's tasks again, and choosing those that it does not have yet."""
 
+import math
+import zlib
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agentsynth.concurrency import gather
 from agentsynth.progress import Progress
@@ -12,11 +14,9 @@ from agentsynth.report import PLAIN
 from agentsynth.sandbox import Pool
 from agentsynth.scenario import Scenario
 from agentsynth.scenario.spec import Case
-from agentsynth.tasks import Drawing
+from agentsynth.tasks import Drawing, case_of
 
-_SEED = -1  # apart from the seeds that training data is drawn with
-_PATIENCE = 400  # tasks in a row that no mode had room for, after which drawing stops
-_NO_LIMIT = 10**9
+_OVERDRAW = 10
 
 
 @dataclass
@@ -56,36 +56,49 @@ class Suite:
 
     async def draw(self, per_mode: int | None, rollouts: int) -> None:
         """Add tasks until each mode has `per_mode`, by default as many as the test needs."""
-        pools = {scenario: pool for scenario, pool in self.pools.items() if not scenario.spec.cases}
-        if not pools:
+        drawn = {scenario: pool for scenario, pool in self.pools.items() if not scenario.spec.cases}
+        if not drawn:
             return
-        modes = {PLAIN, *(name for scenario in pools for name in pinnable_modes(scenario))}
-        per_mode = per_mode or -(-recommended_episodes(len(modes) + 1) // rollouts)
-        room = Counter(dict.fromkeys(modes, per_mode))
-        room -= Counter(group for entry in self.entries.values() for group in entry.groups)
-        scenarios = {scenario.name: scenario for scenario in pools}
-        chosen: list[tuple[Scenario, Case]] = []
-        passed_over = 0
+        modes = sorted({PLAIN, *(name for scenario in drawn for name in pinnable_modes(scenario))})
+        per_mode = per_mode or math.ceil(recommended_episodes(len(modes) + 1) / rollouts)
+        have = Counter(group for entry in self.entries.values() for group in entry.groups)
+        room = Counter(dict.fromkeys(modes, per_mode)) - have
+        scenarios = {scenario.name: scenario for scenario in drawn}
         self.progress.start("Drawing the suite", room.total())
-        async for task in Drawing(pools, _SEED).tasks(_NO_LIMIT if room else 0):
-            filled = room & Counter(task.modes or [PLAIN])
-            passed_over += 1
-            if filled and task.id not in self.tasks and not task.broken:
-                chosen.append((scenarios[task.scenario], Entry.of(task)))
-                room, passed_over = room - filled, 0
-                self.progress.advance(filled.total())
-            elif task.broken and task.broken not in self.lost:
-                self.lost.append(task.broken)
-            if not room or passed_over == _PATIENCE:
+        tasks: list[Task] = []
+        for mode, wanted in room.items():
+            pools = {_only(mode, scenario): pool for scenario, pool in drawn.items()}
+            tasks += await self._draw_mode(mode, pools, per_mode, wanted)
+        await self._add_cases([(scenarios[task.scenario], case_of(task)) for task in tasks])
+
+    async def _draw_mode(
+        self, mode: str, pools: dict[Scenario, Pool], per_mode: int, wanted: int
+    ) -> list[Task]:
+        # Negative, and so apart from the seeds that training data is drawn with.
+        seed = -zlib.crc32(mode.encode())
+        found: dict[str, Task] = {}
+        for count in per_mode, per_mode * _OVERDRAW:
+            given = 0
+            async for task in Drawing(pools, seed).tasks(count):
+                given += 1
+                if task.broken:
+                    self._lose(task.broken)
+                # A template that turns out not to carry the mode gives plain tasks instead.
+                elif (task.modes or (PLAIN,)) == (mode,) and task.id not in self.tasks:
+                    self.progress.advance(task.id not in found)
+                    found[task.id] = task
+                    if len(found) == wanted:
+                        return list(found.values())
+            if given < count:  # the scenarios have no more
                 break
-        await self._add_cases(chosen)
+        return list(found.values())
 
     async def _add_cases(self, cases: list[tuple[Scenario, Case]]) -> None:
         for task in await self._make(cases):
             self._add(task, Entry.of(task))
 
     async def _make(self, cases: list[tuple[Scenario, Case]]) -> list[Task]:
-        drawing = Drawing(self.pools, _SEED, prove=self.prove)
+        drawing = Drawing(self.pools, 0, prove=self.prove)
 
         async def one(scenario: Scenario, case: Case) -> Task:
             task = await drawing.pinned(scenario, case)
@@ -97,16 +110,40 @@ class Suite:
         return await gather(one(*each) for each in cases)
 
     def _add(self, task: Task, entry: Entry) -> None:
+        scenario = next(each for each in self.pools if each.name == task.scenario)
         if task.broken:
-            self.lost.append(task.broken)
+            self._lose(task.broken)
+        elif scenario.templates[task.template].spec.expect.judged:
+            self._lose(f"{entry.name}: only a judge can grade it")
         elif task.id not in self.tasks:
             task.split = "held_out"
             self.tasks[task.id], self.entries[task.id] = task, entry
+
+    def _lose(self, why: str) -> None:
+        if why not in self.lost:
+            self.lost.append(why)
 
 
 def pinnable_modes(scenario: Scenario) -> list[str]:
     """A mode that a model rewrites would not give the same task twice."""
     return [name for name, setups in scenario.modes.items() if not setups[0].needs_model]
+
+
+def _only(mode: str, scenario: Scenario) -> Scenario:
+    """The scenario narrowed to tasks with that one mode, so that a drop has one cause."""
+    fitting = {
+        name: template
+        for name, template in scenario.templates.items()
+        if (mode == PLAIN or mode in scenario.modes_for(template))
+        and not template.spec.expect.judged
+    }
+    mix = scenario.spec.mix.model_copy(update={"difficulty": {"plain": 0, "compound": 0}})
+    return replace(
+        scenario,
+        spec=scenario.spec.model_copy(update={"mix": mix}),
+        templates=fitting,
+        modes={name: setups for name, setups in scenario.modes.items() if name == mode},
+    )
 
 
 def _key(scenario: str, case: Case) -> str:

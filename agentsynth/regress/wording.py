@@ -56,7 +56,7 @@ def remarks(comparison: Comparison) -> Iterator[str]:
         yield f"Not compared, having no outcome until --update: {_named(new)}"
     if everything.errored and not comparison.errored:
         example = next(task.error for task in comparison.tasks if task.now.errored)
-        yield f"{everything.errored} episodes errored and were left out: {example}"
+        yield f"{everything.errored} episodes errored and were left out:\n  {example}"
 
 
 def failures(comparison: Comparison) -> Iterator[tuple[str, Trajectory | None]]:

@@ -31,6 +31,13 @@ def test_an_unchanged_model_passes_and_rewrites_the_same_file(project):
     assert set(verdicts(again).values()) == {"too small"} and "too small to tell" in remarks(again)
 
 
+def test_a_suite_grows_without_losing_its_tasks(project):
+    small = project.regress(update=True, per_mode=1, model=None)
+    large = project.regress(update=True, per_mode=3, model=None)
+    assert [len(group.tasks) for group in large.groups] == [6, 3, 3]
+    assert {t.entry.id for t in large.tasks if t.entry.graded} == {t.entry.id for t in small.tasks}
+
+
 def test_a_drop_is_laid_to_its_mode_until_it_is_accepted(project):
     project.regress(update=True, per_mode=7)
     written = project.baseline.read_bytes()
@@ -121,6 +128,15 @@ def test_held_out_cases_are_the_suite_and_new_ones_join_it(project):
     assert [task.entry.seed for task in project.regress(update=True).tasks] == ["1"]
     project.write(cases=[cases[0], *held_out[1:]])
     assert [(t.entry.seed, t.entry.graded) for t in project.regress().tasks] == [("1", 1), ("2", 0)]
+
+
+def test_tasks_that_only_a_judge_can_grade_stay_out(project):
+    essay = TASK | {"expect": {"judged": True}}
+    cases = [{"task": name, "seed": 1} for name in ("job", "essay")]
+    project.write(tasks={"job": TASK, "essay": essay}, cases=cases)
+    result = project.regress(update=True)
+    assert [task.entry.task for task in result.tasks] == ["job"]
+    assert "only a judge can grade it" in remarks(result)
 
 
 def test_a_pinned_task_is_reported_until_an_update_gives_it_an_outcome(project, run):
