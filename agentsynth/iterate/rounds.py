@@ -1,0 +1,183 @@
+"""The rounds and their steps. A step that has finished is recorded, and never run again."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from agentsynth.errors import BadInput, CheckFailed
+from agentsynth.export import Options, export
+from agentsynth.files import write_whole
+from agentsynth.gate import GateSettings
+from agentsynth.iterate.results import Evaluation, Round, as_json, evaluation
+from agentsynth.iterate.training import run_training
+from agentsynth.mine import mine
+from agentsynth.models import Endpoint
+from agentsynth.progress import SILENT, Progress
+from agentsynth.records import Json
+from agentsynth.regress import Baseline, regress
+from agentsynth.scenario import load_scenarios
+from agentsynth.simulate import require_sound, simulate
+from agentsynth.simulate.identity import claim, identity
+from agentsynth.store import Run
+
+DEFAULT_ROLLOUTS, DEFAULT_PER_MODE = 8, 20
+_SEEDS_APART = 1000  # so that the rounds of one seed are not those of the next
+
+
+def iterate(
+    scenarios: str | os.PathLike[str],
+    *,
+    model: Endpoint,
+    train: str,
+    rounds: int,
+    out: str | os.PathLike[str],
+    format: str = "trl",
+    tasks: int | None = None,
+    rollouts: int | None = None,
+    per_mode: int | None = None,
+    teacher: Endpoint | None = None,
+    gate: GateSettings | None = None,
+    seed: int = 0,
+    sandbox: str | None = None,
+    concurrency: int | None = None,
+    progress: Progress = SILENT,
+) -> list[Round]:
+    """Measure `model` as round 0, then make data, run the shell command `train`, and measure again.
+
+    An existing `out` is resumed, and may be given more rounds or another training command.
+    """
+    options = Options(format)
+    wanted = identity(load_scenarios(scenarios), seed, {"model": model, "teacher": teacher})
+    with Run.open(Path(out), create=True) as ledger:
+        if ledger.task_positions():
+            raise BadInput(f"{out} holds a single run, not rounds. Choose another --out.")
+        claim(ledger, wanted | {"the format": format})
+        shared = {"sandbox": sandbox, "concurrency": concurrency, "progress": progress}
+        sampling = {
+            "rollouts": rollouts or DEFAULT_ROLLOUTS,
+            "teacher": teacher,
+            "pairs": format.endswith(("-dpo", "-kto")),
+            "gate": gate,
+        }
+        loop = _Loop(ledger, Path(scenarios), model, options, sampling, shared, progress)
+        loop.begin(per_mode or DEFAULT_PER_MODE)
+        for number in range(1, rounds + 1):
+            loop.go_round(train, tasks, seed * _SEEDS_APART + number)
+        return loop.rounds
+
+
+@dataclass
+class _Loop:
+    ledger: Run  # holds no episodes: it is the folder's lock, and its settings are the steps done
+    scenarios: Path
+    model: Endpoint
+    options: Options
+    sampling: Json  # for `simulate`
+    shared: Json  # for `simulate` and `regress`
+    progress: Progress
+    rounds: list[Round] = field(default_factory=list)
+
+    @property
+    def _folder(self) -> Path:
+        return self.ledger.folder / f"round-{len(self.rounds)}"
+
+    @property
+    def _suite(self) -> Path:
+        return self.ledger.folder / "suite.json"
+
+    def begin(self, per_mode: int) -> None:
+        self._finish(update=True, per_mode=per_mode)
+
+    def go_round(self, train: str, tasks: int | None, seed: int) -> None:
+        runs = [self._folder / "fresh"]
+        self._once("simulate", lambda: self._simulate(self.scenarios, runs[0], seed, tasks))
+        if mined := self._once("mine", lambda: self._mine(runs[0], seed)):
+            runs.append(self._folder / "variants")
+            self._once("variants", lambda: self._simulate(self._folder / mined, runs[1], seed))
+        data = self._once("export", lambda: self._export(runs))
+        files = [*(each.data for each in self.rounds), data]
+        self._train(train, [[self.ledger.folder / name for name in each] for each in files])
+        self._finish(data)
+
+    def _once(self, step: str, work: Callable[[], object]) -> Any:
+        """The step's result, as JSON, from the ledger if it has been done."""
+        name = f"Round {len(self.rounds)}: {step}"
+        if self.ledger.setting(name) is None:
+            self.progress.note(name)
+            self.ledger.set_setting(name, {"result": work()})
+        return self.ledger.setting(name)["result"]
+
+    def _simulate(self, scenarios: Path, out: Path, seed: int, tasks: int | None = None) -> None:
+        report = simulate(
+            scenarios,
+            model=self.model,
+            tasks=tasks,
+            seed=seed,
+            held_out={entry.family for entry in Baseline.load(self._suite).cases},
+            out=out,
+            **self.sampling | self.shared,
+        )
+        require_sound(report)
+        if report.void:
+            raise CheckFailed(f"The batch in {out} is void, so nothing is trained. {report.void}")
+        for error in report.errors:
+            self.progress.note(f"{error.count} errored, {error.reason}: {error.example}")
+
+    def _mine(self, run: Path, seed: int) -> str:
+        """The name of the folder of variants; "" if there are none."""
+        with Run.open(run) as opened:
+            if all(each.split == "held_out" for each in opened.trajectories()):
+                return ""
+        out, sandbox = self._folder / "mined", self.shared["sandbox"]
+        mining = mine(
+            run, out=out, model=self.model, seed=seed, sandbox=sandbox, progress=self.progress
+        )
+        return out.name if any(group.training_cases for group in mining.groups) else ""
+
+    def _export(self, runs: list[Path]) -> dict[str, int]:
+        """The rows in each training file. A run that has none to give is passed over."""
+        files, problems = {}, []
+        for folder in runs:
+            try:
+                with Run.open(folder) as run:
+                    out = self._folder / "data" / folder.name
+                    summary = export(run, out, self.options, self.progress)
+            except BadInput as error:
+                problems.append(f"{folder}: {error}")
+                continue
+            name = summary.files["train"].relative_to(self.ledger.folder).as_posix()
+            files[name] = summary.rows["train"]
+            problems += filter(None, [*summary.warnings(), summary.advice])
+        for problem in problems:
+            self.progress.note(problem)
+        if not files:
+            raise CheckFailed(
+                f"Round {len(self.rounds)} has nothing to train on; `agentsynth report {runs[0]}`"
+                " says why. If the model never passes, start again with --teacher. If the suite"
+                " holds out every task, give their slots more values or lower --per-mode."
+            )
+        return files
+
+    def _train(self, command: str, data: list[list[Path]]) -> None:
+        def train() -> Json:
+            self.progress.start(f"Training; its output goes to {self._folder / 'train.log'}")
+            return run_training(command, self.model, len(self.rounds), self._folder, data)
+
+        self.model = Endpoint(**self.model.model_dump() | self._once("train", train))
+
+    def _finish(self, data: dict[str, int] | None = None, **suite: Any) -> None:
+        def evaluate() -> Json:
+            out = self._folder / "evaluation"
+            comparison = regress(
+                self.scenarios, self._suite, model=self.model, out=out, **suite | self.shared
+            )
+            if comparison.errored:
+                comparison.require_pass()
+            return evaluation(comparison, out).model_dump()
+
+        measured = Evaluation(**self._once("evaluate", evaluate))
+        self.rounds.append(Round(len(self.rounds), self.model.model, data or {}, measured))
+        write_whole(self.ledger.folder / "rounds.json", as_json(self.rounds))
+        self.progress.note(f"Round {len(self.rounds) - 1} passes {measured.pass_rate:.0%}")

@@ -1,0 +1,142 @@
+"""Rounds against a scripted model that is better once it has been "trained"."""
+
+import json
+import os
+import re
+from functools import partial
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from agentsynth.cli import main
+from agentsynth.errors import BadInput, CheckFailed, InfrastructureError
+from agentsynth.gate import GateSettings
+from agentsynth.iterate import iterate
+from agentsynth.iterate.training import run_training
+from agentsynth.mine import mine
+from agentsynth.progress import Progress
+from agentsynth.regress import Baseline
+from tests import till
+from tests.regress.conftest import Project
+
+TASK = till.STATUS_TASK | {
+    "slots": {"amount": {"type": "money", "choices": list(range(1, 13))}},
+    "say": "I paid {{ amount }}. What is the status of order 4107?",
+    "solution": [till.LOOK | {"args": {"order_id": "4107"}}, *till.STATUS_TASK["solution"][1:]],
+}
+TRAIN = """
+echo "$AGENTSYNTH_ROUND $AGENTSYNTH_MODEL $AGENTSYNTH_DATA $AGENTSYNTH_ALL_DATA" \\
+    >> "$AGENTSYNTH_ROUND_DIR/../trainings"
+echo "tuned-$AGENTSYNTH_ROUND" > "$AGENTSYNTH_NEXT_MODEL"
+"""
+
+
+class Killed(BaseException):
+    pass
+
+
+class KillAt(Progress):
+    """Ends the run when it first reaches each of these phases, in turn."""
+
+    def __init__(self, *labels):
+        self.labels = list(labels)
+
+    def start(self, label, total=None):
+        if self.labels and label.startswith(self.labels[0]):
+            raise Killed(self.labels.pop(0))
+
+
+@pytest.fixture
+def project(tmp_path, stub, needs_local, monkeypatch):
+    monkeypatch.setattr("agentsynth.iterate.rounds.mine", partial(mine, variants=3, episodes=10))
+    project = Project(tmp_path, stub)
+    project.write(TASK)
+    stub.answer = lambda body: (project.impatient if body["model"] == "stub" else project.careful)(
+        body
+    )
+    return project
+
+
+def rounds(project, **options):
+    defaults = {"rounds": 1, "tasks": 8, "rollouts": 1, "per_mode": 2, "format": "openai"}
+    return iterate(
+        project.scenarios,
+        model=project.stub.endpoint(),
+        out=project.folder / "loop",
+        sandbox="local",
+        gate=GateSettings(skip=["semantic", "balance"]),
+        **defaults | {"train": TRAIN} | options,
+    )
+
+
+def test_rounds_resume_at_any_step_and_never_train_on_their_suite(project):
+    out = project.folder / "loop"
+    killer = KillAt("Playing", "Spawning", "Drawing tasks", "Exporting", "Training", "Playing")
+    for _ in killer.labels[:]:
+        with pytest.raises(Killed):
+            rounds(project, progress=killer)
+    before, after, last = rounds(project, rounds=2)
+
+    assert before.evaluation.modes == {"plain": 1, "rate_limit": 0}
+    assert [(each.model, each.evaluation.pass_rate) for each in (before, after, last)] == [
+        ("stub", 0.5),
+        ("tuned-1", 1),
+        ("tuned-2", 1),
+    ]
+    assert before.evaluation.routes < after.evaluation.routes  # it has learnt to call again
+    first, second = (line.split() for line in (out / "trainings").read_text().splitlines())
+    assert (first[:2], second[:2]) == (["1", "stub"], ["2", "tuned-1"])
+    assert second[3] == first[2] + os.pathsep + second[2]
+    assert sum(after.data.values()) == sum(
+        len(till.rows(Path(f))) for f in first[2].split(os.pathsep)
+    )
+    assert json.loads((out / "rounds.json").read_text())[2]["data"] == last.data
+    assert {each.model for each in till.trajectories(out / "round-1/variants")} == {"stub"}
+
+    suite = Baseline.load(out / "suite.json").cases
+    played = [each for run in out.glob("*/fresh") for each in till.trajectories(run)]
+    assert {t.family for t in played if t.outcome == "passed"} & {entry.family for entry in suite}
+    trained = "".join(Path(file).read_text() for file in second[3].split(os.pathsep))
+    assert slots_in(trained) and slots_in(trained).isdisjoint(slots_in(str(suite)))
+
+    asked = len(project.stub.requests)
+    arguments = [project.scenarios, "--out", out, "--format=openai", "--rounds=2", "--train=false"]
+    model = project.stub.endpoint().model_dump_json()
+    done = CliRunner().invoke(main, ["iterate", *map(str, arguments), "--model", model])
+    assert re.search(r"2 +\d+ rows +100.0% .* tuned-2", done.output), done.output
+    assert len(project.stub.requests) == asked
+    with pytest.raises(BadInput, match="the seed"):
+        rounds(project, seed=1)
+
+
+def slots_in(text):
+    return set(re.findall(r"paid (\S+)\. What is the status of order (\d+)", text, re.I))
+
+
+def test_nothing_is_trained_without_data(project):
+    project.write(till.STATUS_TASK)  # a single task, which the suite takes
+    with pytest.raises(CheckFailed, match="nothing to train on"):
+        rounds(project, tasks=1, per_mode=1)
+    assert not (project.folder / "loop/trainings").exists()
+
+
+def test_training_may_move_the_model_to_another_server(stub, tmp_path):
+    fields = {"model": "m", "base_url": f"{stub.url}/other"}
+    command = f"echo '{json.dumps(fields, indent=1)}' > $AGENTSYNTH_NEXT_MODEL"
+    assert run_training(command, stub.endpoint(), 1, tmp_path, [[]]) == fields
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "message"),
+    [
+        ("echo out of memory >&2; exit 4", InfrastructureError, "(?s)with 4.*out of memory"),
+        ("true", BadInput, "0 lines"),
+        ("seq 2 > $AGENTSYNTH_NEXT_MODEL", BadInput, "2 lines"),
+        ("""echo '{"modle": "m"}' > $AGENTSYNTH_NEXT_MODEL""", BadInput, "modle"),
+    ],
+)
+def test_a_training_that_names_no_model_stops_the_rounds(stub, tmp_path, command, error, message):
+    (tmp_path / "next-model.txt").write_text("from an earlier attempt")
+    with pytest.raises(error, match=message):
+        run_training(command, stub.endpoint(), 1, tmp_path, [[]])
