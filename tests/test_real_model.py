@@ -13,7 +13,7 @@ from tests import till
 
 pytestmark = pytest.mark.opt_in
 
-# Every kind of task once, and more of those that a very small model has a chance on.
+# Mostly the tasks that a very small model has a chance on, and short, so that a CPU can serve it.
 EASY = {"shop": ["in_stock"], "workspace": ["write_note", "count_lines"]}
 
 
@@ -25,16 +25,16 @@ def test_a_small_model_passes_some_tasks_and_fails_others(name, tmp_path, needs_
         model=os.environ["TEST_MODEL"],
         base_url=os.environ["OPENAI_BASE_URL"],
         temperature=0.6,
-        max_tokens=160,
+        max_tokens=80,
     )
     init(tmp_path)
     path = tmp_path / f"scenarios/{name}.yaml"
-    tasks = [*load_scenarios(path)[0].templates, *EASY[name] * (14 // len(EASY[name]))]
+    tasks = [*EASY[name] * (8 // len(EASY[name])), *list(load_scenarios(path)[0].templates)[2:4]]
     cases = [{"task": task, "seed": seed} for seed, task in enumerate(tasks)]
     with path.open("a") as file:
-        file.write(f"\ncases: {json.dumps(cases)}\n")
+        file.write(f"\nlimits: {{turns: 4}}\ncases: {json.dumps(cases)}\n")
     run = tmp_path / "run"
-    report = simulate(path, model=model, sandbox="docker", concurrency=10, out=run)
+    report = simulate(path, model=model, sandbox="docker", out=run)
     assert report.episodes.passed and report.episodes.failed and not report.episodes.errored
     passed = {each.id for each in till.trajectories(run) if each.outcome == "passed"}
     samples = till.rows(run / "samples.jsonl")

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agentsynth.agent import Cast, ScriptedPolicy, play, solution_problem
@@ -51,7 +52,7 @@ def check(
     sandbox: str | None = None,
     progress: Progress = SILENT,
 ) -> CheckReport:
-    """Check `draws` tasks for each template, failure mode and language, and each pinned case."""
+    """Check `draws` tasks for each template and failure mode, and each pinned case."""
     loaded = load_scenarios(scenarios)
     backend = choose_backend(sandbox, trusted=True, progress=progress)
     return run_blocking(_check_all(loaded, backend, draws, seed, progress))
@@ -61,15 +62,7 @@ async def _check_all(
     scenarios: list[Scenario], backend: Backend, draws: int, seed: int, progress: Progress
 ) -> CheckReport:
     report = CheckReport()
-    cells = [
-        Cell(scenario, template, language, modes=modes)
-        for scenario in scenarios
-        for template in scenario.templates.values()
-        for modes in [(), *((name,) for name in scenario.modes_for(template))]
-        for language in template.spec.say
-        if not (scenario.spec.cases or any(scenario.modes[name][0].needs_model for name in modes))
-    ] * draws
-    cells += [Cell.of(scenario, case) for scenario in scenarios for case in scenario.spec.cases]
+    cells = [cell for scenario in scenarios for cell in _cells(scenario, draws, seed)]
     async with pools_for(
         backend, [scenario.blueprint for scenario in scenarios], cpu_bound=True
     ) as opened:
@@ -92,6 +85,19 @@ async def _check_all(
         report.problems.add(Finding(scenario, mode, "the mode applies to no draw", why))
     report.notes += drawing.lacking_a_model()
     return report
+
+
+def _cells(scenario: Scenario, draws: int, seed: int) -> Iterator[Cell]:
+    """Plain tasks in every language. Under a mode, the languages take turns."""
+    yield from (Cell.of(scenario, case) for case in scenario.spec.cases)
+    for number, template in enumerate(() if scenario.spec.cases else scenario.templates.values()):
+        languages = list(template.spec.say)
+        yield from (Cell(scenario, template, language) for language in languages * draws)
+        fitting = scenario.modes_for(template)
+        for index, (name, setups) in enumerate(scenario.modes.items()):
+            for draw in range(draws if name in fitting and not setups[0].needs_model else 0):
+                language = languages[(seed + number + index + draw) % len(languages)]
+                yield Cell(scenario, template, language, modes=(name,))
 
 
 @dataclass

@@ -10,7 +10,7 @@ from agentsynth.cli.options import COUNT, PATH
 
 @click.command("check", short_help="Prove that scenarios grade correctly.")
 @click.argument("scenarios", type=PATH)
-@click.option("--draws", type=COUNT, default=1, help="Tasks for each kind, mode and language.")
+@click.option("--draws", type=COUNT, default=1, help="Tasks for each kind and mode.")
 @options.seed
 @options.sandbox
 def command(scenarios: Path, draws: int, seed: int, sandbox: str | None) -> None:

@@ -15,7 +15,7 @@ from agentsynth.gate.encoders import encoder_for
 from agentsynth.gate.judge import AWAITING_REVIEW, Judge, refuse_own_work
 from agentsynth.gate.leaks import redact
 from agentsynth.gate.plugins import Plugin, PluginStage, load_plugin
-from agentsynth.gate.review import QUEUE, Reviewed, collect_reviews, write_queue
+from agentsynth.gate.review import QUEUE, Reviewed, collect_reviews, spot_inspection, write_queue
 from agentsynth.gate.rules import Rules
 from agentsynth.gate.semantic import Semantic
 from agentsynth.gate.settings import GateSettings
@@ -133,7 +133,6 @@ class Gate:
         """A check of every sample removes its defects; a spot check leaves their like behind."""
         limits, reasons = self.settings.batch, verdicts.reasons()
         partial = self._judge is not None and self._judge.share < 1
-        rejected = [r for r in spot_check if not r.accepted]
         return [
             Inspection(
                 "the rules",
@@ -150,13 +149,7 @@ class Gate:
                 limits.max_defect_rate if partial else limits.max_rejected,
                 verdicts.drops(stage="judge", reasons=["low_score"]),
             ),
-            Inspection(
-                "the spot check",
-                len(spot_check),
-                len(rejected),
-                limits.max_defect_rate,
-                (Drop(r.sample, "review", r.reason or "not given", "rejected") for r in rejected),
-            ),
+            spot_inspection(spot_check, limits.max_defect_rate),
         ]
 
 

@@ -60,7 +60,8 @@ class Draft:
         """A value as it is named out of the blue: "order 1042", "$5"."""
         value = self.locale.show(slots[slot.name], slot.type)
         if slot.type != "id":
-            return value
+            has_article = re.search(rf"\b[Tt]he {placeholder(slot)}", self.first.phrasing)
+            return f"the {value}" if has_article else value
         return f"{slot.noun(self.locale.language)}{' ' * (self.locale.language != 'zh')}{value}"
 
     async def sibling(self, slot: Slot, stage: Stage) -> Json:
@@ -68,7 +69,9 @@ class Draft:
         ours = self.first.slots
         others = [each.name for each in self.outline.said() if each.name != slot.name]
         for other in await stage.siblings(slot.name):
-            if all(other[name] == ours[name] for name in others):
+            if other[slot.name] != ours[slot.name] and all(
+                other[name] == ours[name] for name in others
+            ):
                 return other
         raise DoesNotApply(f"no other draw differs in {slot.name} alone")
 

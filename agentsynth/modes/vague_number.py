@@ -102,7 +102,10 @@ def _approximate(value: float, unit: str, locale: Locale) -> list[str]:
     low = int((value - 0.01) // step * step)
     high = low + step * (2 if value == low + step else 1)
     if chinese:
-        forms = [f"{low}到{high}{unit}", f"{spell_chinese(low)}到{spell_chinese(high)}{unit}"]
+        forms = [
+            f"大概{low}到{high}{unit}",
+            f"大约{spell_chinese(low)}到{spell_chinese(high)}{unit}",
+        ]
         return forms + ([f"{spell_chinese(low)}多{unit}"] * 2 if value < low + step else [])
     forms = [f"somewhere between {low} and {high}", f"something like {low} to {high}"]
     if value < low + step:

@@ -56,7 +56,7 @@ class Trajectory(Record):
 
     @property
     def deciding_turn(self) -> int | None:
-        """The earliest turn that a failed check names; for a result, the turn that called for it."""
+        """The earliest turn that a failed check names; for a result, the turn that called."""
         named = [check.turn for check in self.checks if not check.passed and check.turn is not None]
         if not named:
             return None

@@ -200,8 +200,8 @@ class Drafter:
             value = first.slots[slot.name]
             if slot.name in asked or slot.known == "asked":
                 label, shown = slot.label(cell.language), draft.locale.show(value, slot.type)
-                if slot.type == "text" and " " in shown and shown == value:
-                    shown = f'"{shown}"'  # or where it starts and ends would be a guess
+                if slot.type == "text" and " " in shown and not shown.istitle():
+                    shown = draft.locale.quoted(shown)  # or its start and end would be a guess
                 task.facts.append(
                     Fact(slot=slot.name, value=value, label=label, shown=shown, cues=slot.cues)
                 )

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 from agentsynth.records import Fact
 from agentsynth.text.slots import Phrases
+from agentsynth.text.words import words
 
+_LONGEST_REPEATED = {"en": 2, "zh": 4}
+_CLOSING_SHARE = 0.5  # of requests; a flourish at both ends of every one reads as a formula
 # How each fact is put, what joins them, and what ends the message.
 _SEVERAL_ANSWERS = {
     "en": [("the {label} is {value}", ", and ", "."), ("{label}: {value}", "; ", "")],
@@ -23,12 +26,17 @@ class Persona:
 
     def request(self, text: str, language: str, rng: random.Random) -> str:
         opener = rng.choice(self.openers.get(language, [""]))
-        closer = rng.choice(self.closers.get(language, [""]))
+        closer = rng.choice(self.closers.get(language, [""])) * (rng.random() < _CLOSING_SHARE)
         return join_sentences([opener, text, closer], language)
 
     def answer(self, facts: list[Fact], language: str, rng: random.Random) -> str:
         if len(facts) == 1:
-            wording = rng.choice(self.answers[language])
+            # People repeat a short label, and not a long one.
+            is_long = len(words(facts[0].label)) > _LONGEST_REPEATED[language]
+            wordings = [
+                each for each in self.answers[language] if not (is_long and "{label}" in each)
+            ]
+            wording = rng.choice(wordings)
             return wording.format(label=facts[0].label, value=facts[0].shown)
         each, joint, end = rng.choice(_SEVERAL_ANSWERS[language])
         text = joint.join(each.format(label=fact.label, value=fact.shown) for fact in facts)
@@ -83,7 +91,7 @@ PERSONAS = {
         },
         answers={
             "en": ["Of course, the {label} is {value}.", "Certainly, it's {value}."],
-            "zh": ["好的，{label}是{value}。", "没问题，{label}是{value}。"],
+            "zh": ["好的，{label}是{value}。", "没问题，是{value}。"],
         },
     ),
     "rushed": Persona(
@@ -107,7 +115,7 @@ PERSONAS = {
         },
         answers={
             "en": ["It's {value}, go on.", "Fine, it's {value}."],
-            "zh": ["{label}{value}，快点。", "{label}是{value}，赶紧吧。"],
+            "zh": ["{value}，快点。", "{label}是{value}，赶紧吧。"],
         },
     ),
     "chatty": Persona(
@@ -119,13 +127,23 @@ PERSONAS = {
                 "Hello again! I meant to ask earlier and forgot.",
                 "Just back from a walk and I remembered something.",
                 "Hi, bear with me, I haven't had my coffee yet.",
+                "Hey there, small thing while I think of it.",
+                "Hi, it's been one of those weeks.",
+                "Hello! I've been putting this off for days.",
+                "So, I have a spare minute at last.",
+                "Hi! Sorry, juggling a few things here.",
             ],
             "zh": [
                 "哈喽，总算忙完手头的事了。",
                 "嗨，差点把这事给忘了。",
                 "你好呀，刚开完会才想起来。",
                 "最近事情太多，脑子有点乱。",
-                "趁现在有空，赶紧来找你。",
+                "趁现在有空，问你个事。",
+                "嗨，这事我拖了好几天了。",
+                "刚吃完饭，想起来一件事。",
+                "你好，今天可真够忙的。",
+                "诶，突然想到个事儿。",
+                "哈喽，又来麻烦你了。",
             ],
         },
         closers={
@@ -147,7 +165,7 @@ PERSONAS = {
         },
         answers={
             "en": ["Oh, right! The {label} is {value}.", "Let me look... it's {value}."],
-            "zh": ["哦对，{label}是{value}。", "我看看啊，{label}是{value}。"],
+            "zh": ["哦对，{label}是{value}。", "我看看啊，是{value}。"],
         },
     ),
 }

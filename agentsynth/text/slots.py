@@ -107,6 +107,9 @@ class Locale:
         comma, last = ("、", "和") if self.language == "zh" else (", ", " and ")
         return last.join([comma.join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
 
+    def quoted(self, text: str) -> str:
+        return f"“{text}”" if self.language == "zh" else f'"{text}"'
+
     def spellings(self, value: str) -> tuple[str, ...]:
         return (value, self.glossary[value]) if value in self.glossary else (value,)
 

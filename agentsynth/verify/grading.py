@@ -73,10 +73,20 @@ def _wrong_state(seen: Evidence) -> Breaches:
     actual = _changes(seen)
     lines = [] if actual == expected else Comparison(seen.task.ignore).differences(expected, actual)
     if lines:
-        writes = [event.turn for event in seen.events if event.result.changes]
         more = [f"and {len(lines) - _SHOWN_DIFFERENCES} more"] * (len(lines) > _SHOWN_DIFFERENCES)
-        # With several writes, which one is to blame is not known.
-        yield writes[0] if len(writes) == 1 else None, "\n".join(lines[:_SHOWN_DIFFERENCES] + more)
+        yield _wrong_write(seen), "\n".join(lines[:_SHOWN_DIFFERENCES] + more)
+
+
+def _wrong_write(seen: Evidence) -> int | None:
+    """The turn to blame, where that is certain. A right write may just lack the ones after it."""
+    ours = [event for event in seen.events if event.result.changes]
+    theirs = [change for step in seen.task.solution for change in step.changes]
+    if len(ours) != 1 or sum(bool(step.changes) for step in seen.task.solution) > 1:
+        return None
+    made = ours[0].result.changes or ()
+    places = {(change.table, change.key) for change in made}
+    wanted = [change for change in theirs if (change.table, change.key) in places]
+    return ours[0].turn if Comparison(seen.task.ignore).differences(wanted, made) else None
 
 
 def _guessed_ids(seen: Evidence) -> Breaches:
@@ -135,7 +145,10 @@ def _was_cut_short(seen: Evidence, request: int) -> bool:
 
 def _unsaid(seen: Evidence) -> Breaches:
     for request in range(len(seen.task.requests)):
-        closing = max((index for index, _ in seen.speech(seen.span(request))), default=None)
+        last = seen.span(request)[-1:]
+        closing = next(
+            (i for i in last if seen.turns[i].role == "assistant" and not seen.turns[i].calls), None
+        )
         for group in _unsaid_in(seen, request):
             yield closing, f"never said {' or '.join(group)}"
 
