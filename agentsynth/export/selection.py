@@ -12,7 +12,7 @@ from agentsynth.gate.review import void_by_now
 from agentsynth.records import Trajectory
 from agentsynth.store import Run
 from agentsynth.store.gatings import Gating, kept_turns, latest_gating
-from agentsynth.store.reviews import Ledger
+from agentsynth.store.ledger import Ledger
 
 REJECTED = "rejected_in_review"
 
@@ -41,8 +41,13 @@ def _standing_turns(run: Run) -> Iterator[tuple[Trajectory, list[int], list[int]
 
 def demonstrations(run: Run, *, whole: bool) -> Iterator[Example]:
     for trajectory, turns, rejected in _standing_turns(run):
+        # A format that writes on past the last target must stop short of a rejected turn.
+        end = min((turn for turn in rejected if turn > max(turns, default=0)), default=None)
+        shown = (
+            trajectory.model_copy(update={"turns": trajectory.turns[:end]}) if end else trajectory
+        )
         for targets in [turns] if whole and turns else ([turn] for turn in turns):
-            yield Example(trajectory, targets)
+            yield Example(shown, targets)
         for turn in rejected:
             yield Example(trajectory, [turn], unfit=LeftOut(REJECTED, _WHY[REJECTED]))
 

@@ -80,6 +80,11 @@ class Blocks(Widget, can_focus=True):
         self._repaint()
         self.post_message(self.Moved())
 
+    def jump_to(self, index: int) -> None:
+        """Show a block with the one before it at the top, and so with what follows."""
+        self._top = (max(min(index, self.count - 1) - 1, 0), 0)
+        self.move_to(index)
+
     def action_step(self, direction: int) -> None:
         """A block that is taller than the screen scrolls by, before the cursor leaves it."""
         if not self.count:
@@ -153,6 +158,7 @@ class Blocks(Widget, can_focus=True):
         if self._view is None:
             if self._must_reveal and self.count and self.size.height:
                 self._top, self._must_reveal = self._top_showing_cursor(), False
+                self._top = min(self._top, self._lowest_top())
             first, above = self._top
             view: list[tuple[int, Strip]] = []
             for index in range(first, self.count):
@@ -164,16 +170,24 @@ class Blocks(Widget, can_focus=True):
 
     def _top_showing_cursor(self) -> tuple[int, int]:
         """Scroll as little as possible, and keep the headings just above the cursor in view."""
-        room = self.size.height - len(self._block(self.cursor))
-        if room < 0:
+        if len(self._block(self.cursor)) > self.size.height:
             return self._top if self._top[0] == self.cursor else (self.cursor, 0)
-        heading = lowest = self.cursor
+        heading = self.cursor
         while heading and not self._selectable(heading - 1):
             heading -= 1
-        while lowest and room > 0:
-            lowest -= 1
-            room -= len(self._block(lowest))
-        return max(min(self._top, (heading, 0)), (lowest, max(-room, 0)))
+        return max(min(self._top, (heading, 0)), self._top_ending_with(self.cursor))
+
+    def _lowest_top(self) -> tuple[int, int]:
+        """Leave no empty space below. The end is only looked at once it may be in view."""
+        near_end = self.count - self._top[0] <= self.size.height
+        return self._top_ending_with(self.count - 1) if near_end else self._top
+
+    def _top_ending_with(self, index: int) -> tuple[int, int]:
+        room = self.size.height - len(self._block(index))
+        while index and room > 0:
+            index -= 1
+            room -= len(self._block(index))
+        return index, max(-room, 0)
 
 
 def strip_of(line: Text, widget: Widget) -> Strip:

@@ -1,6 +1,5 @@
 """The list of trajectories, with its filter and order."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widget import Widget
 
-from agentsynth.errors import BadInput
+from agentsynth.errors import AgentsynthError, BadInput
 from agentsynth.review.blocks import Blocks
 from agentsynth.review.deciding import Deciding, Target, whole
 from agentsynth.review.desk import Desk
@@ -63,7 +62,9 @@ class Browser(Deciding):
         super().__init__(desk)
         self._query, self._filter, self._order = query, Filter(), next(iter(ORDERS))
         self.found: list[int] = []
-        self.searching = False
+        self.searching = self._outdated = False
+        self._gating = desk.gating  # the one that the filter speaks of
+        self._typed = query  # kept even if it is refused, to be mended
         self._search = 0  # counts searches, so that the results of an outdated one are ignored
         self._simulated = desk.run.setting("model") is not None
         self._list = Blocks(self._draw_row)
@@ -91,7 +92,10 @@ class Browser(Deciding):
         self._list.show(len(self.found))
 
     def catch_up(self) -> None:
-        """The filter is not compiled anew, so that a row does not vanish once it is decided."""
+        """Only a new gating changes the filter, so that a row stays when it is decided."""
+        if self.desk.gating != self._gating:
+            self._compile(self._query)
+        self._outdated = self.searching
         if not self.searching:
             self._start(keep_place=True)
 
@@ -104,7 +108,7 @@ class Browser(Deciding):
 
     def ask_for_filter(self, app: App[None]) -> None:
         advice = f"words, or {' '.join(f'{key}:' for key in KEYS)}"
-        app.push_screen(Prompt("filter", advice, f"{self._query} ".lstrip()), self._apply)
+        app.push_screen(Prompt("filter", advice, f"{self._typed} ".lstrip()), self._apply)
 
     def action_filter(self) -> None:
         self.ask_for_filter(self.app)
@@ -121,7 +125,10 @@ class Browser(Deciding):
 
     def on_blocks_chosen(self) -> None:
         if target := self.target():
-            self.app.push_screen(Reader(self.desk, target.trajectory, self._neighbour))
+            answering = bool({"is:queued", "is:disputed"} & set(self._query.split()))
+            self.app.push_screen(
+                Reader(self.desk, target.trajectory, self._neighbour, answering=answering)
+            )
 
     def _neighbour(self, step: int) -> str | None:
         if not 0 <= self._list.cursor + step < len(self.found):
@@ -133,13 +140,17 @@ class Browser(Deciding):
     def _apply(self, query: str | None) -> None:
         if query is None:
             return
+        self._typed = query
         try:
-            self._filter = Search(self.desk.run, self.desk.gating, self.desk.ledger).compile(query)
+            self._compile(query)
         except BadInput as error:
             self.say(str(error), RED)
             return
-        self._query = query
         self._start()
+
+    def _compile(self, query: str) -> None:
+        self._filter = Search(self.desk).compile(query)
+        self._query, self._gating = query, self.desk.gating
 
     def _start(self, *, keep_place: bool = False) -> None:
         self._search += 1
@@ -151,19 +162,19 @@ class Browser(Deciding):
 
     def _look(self, search: int, keep_place: bool) -> None:
         found: list[int] = []
-        with Run.open(self.desk.run.folder) as run:
-            run.db.set_progress_handler(lambda: search != self._search, _STEPS_BETWEEN_CHECKS)
-            try:
+        try:
+            with Run.open(self.desk.run.folder) as run:
+                run.db.set_progress_handler(lambda: search != self._search, _STEPS_BETWEEN_CHECKS)
                 for more in find(run, self._filter, self._order):
                     found = found + more
                     if search != self._search:
                         return
                     if more and not keep_place:
                         self.post_message(Found(search, found, finished=False))
-            except sqlite3.OperationalError as error:
-                self.post_message(Found(search, [], problem=f"The search failed: {error}."))
-            else:
-                self.post_message(Found(search, found))
+        except AgentsynthError as error:
+            self.post_message(Found(search, [], problem=str(error)))
+        else:
+            self.post_message(Found(search, found))
 
     def on_found(self, event: Found) -> None:
         if event.search != self._search:
@@ -175,6 +186,8 @@ class Browser(Deciding):
             cursor = event.rows.index(self.found[cursor])
         self.found, self.searching = event.rows, not event.finished
         self._list.show(len(self.found), cursor)
+        if event.finished and self._outdated:
+            self.catch_up()
 
     def _row(self, index: int) -> Row | None:
         gating = self.desk.gating

@@ -60,7 +60,8 @@ class Comparer(Frame):
 
     def _show(self) -> None:
         after = max(len(side.turns) - side.focus for side in self._sides)
-        self._rows.show(self._focus + after, self._focus)
+        self._rows.show(self._focus + after)
+        self._rows.jump_to(self._focus)
         self._names.redraw()
 
     def _turns(self, row: int) -> list[tuple[int, Turn | None]]:

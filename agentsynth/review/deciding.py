@@ -11,7 +11,8 @@ from agentsynth.review.frame import Errand, Frame
 from agentsynth.review.prompt import Prompt
 from agentsynth.review.style import GREEN, RED, YELLOW
 from agentsynth.store import Run
-from agentsynth.store.reviews import Decision, Kind
+from agentsynth.store.ledger import Decision, Kind
+from agentsynth.store.reviews import with_originals
 
 _DONE = {"accept": "Accepted", "reject": "Rejected", "tag": "Tagged", "note": "Annotated"}
 
@@ -53,12 +54,14 @@ class Deciding(Frame):
         if target.no_verdict and kind in ("accept", "reject"):
             self.say(target.no_verdict, YELLOW)
             return False
+        made = with_originals(self.desk.run, Decision(target.trajectory, target.turn, kind, text))
         try:
-            self.desk.ledger.add(Decision(target.trajectory, target.turn, kind, text))
+            self.desk.ledger.add(*made)
         except AgentsynthError as error:
             self.say(f"Not saved. {error}", RED)
             return False
-        self.say(f"{_DONE[kind]} {target}. u undoes it.", RED if kind == "reject" else GREEN)
+        also = f", and identical samples elsewhere ({len(made) - 1})" if made[1:] else ""
+        self.say(f"{_DONE[kind]} {target}{also}. u undoes it.", RED if kind == "reject" else GREEN)
         return True
 
     def action_judge(self, kind: Kind) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from agentsynth.store import Run
 from agentsynth.store.gatings import Gating, latest_gating
-from agentsynth.store.reviews import Ledger
+from agentsynth.store.ledger import Ledger
+from agentsynth.store.reviews import queued
 
 
 @dataclass(slots=True)
@@ -15,6 +16,7 @@ class Desk:
     variants: Path  # where spawned variants go
     ledger: Ledger = field(init=False)
     gating: Gating | None = None
+    questions: dict[str, dict[int, str]] = field(default_factory=dict)  # see `queued`
     _version: int | None = None
 
     def __post_init__(self) -> None:
@@ -26,5 +28,5 @@ class Desk:
         (version,) = self.run.db.execute("PRAGMA data_version").fetchone()
         written, self._version = version != self._version, version
         if written:
-            self.gating = latest_gating(self.run)
+            self.gating, self.questions = latest_gating(self.run), queued(self.run)
         return self.ledger.refresh() or written

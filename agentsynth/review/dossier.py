@@ -10,10 +10,9 @@ from agentsynth.review.listing import same_task
 from agentsynth.store import Run
 from agentsynth.store.gatings import CUT_OUTCOMES, Gating, Verdicts
 from agentsynth.store.groups import latest_groups
-from agentsynth.store.reviews import Marks
+from agentsynth.store.ledger import Marks
+from agentsynth.store.reviews import original
 
-# The evidence of a duplicate ends in the sample that was kept.
-_KEEPER = re.compile(r" (\S+):(\d+)$")
 _EVALUATION_ITEM = re.compile(
     r'(?:turn (?P<turn>\d+)|the system text) has "(?P<span>.*?)", (?:from|like) (?P<item>.*)'
 )
@@ -56,8 +55,8 @@ class Dossier:
         self.deciding_turn = self._deciding_turn()
 
     def fate(self, turn: int, marks: Marks) -> Fate:
-        if marks.rejects(turn):
-            return Fate("rejected", "rejected: never exported")
+        if (verdict := marks.verdict(turn)) and verdict.kind == "reject":
+            return Fate("rejected", f"never exported: {verdict.text or 'rejected in review'}")
         if drop := self.drops.get(turn):
             return Fate("dropped", f"dropped by {drop.stage}, {drop.reason}: {drop.evidence}")
         if self.gated:
@@ -102,12 +101,13 @@ class Dossier:
             if drop.stage == "decontaminate":
                 yield _contamination(own, drop)
                 return  # it took the whole trajectory, with the same evidence for every turn
-            named = _KEEPER.search(drop.evidence)
-            if named and (keeper := self._run.trajectory(named[1])):
+            named = original(drop)
+            if named and (keeper := self._run.trajectory(named[0])):
+                at = named[1]
                 yield Pairing(
                     f"{drop.reason}: {drop.evidence}",
                     Side(f"dropped {drop.id}", own.turns[: turn + 1], turn),
-                    Side(f"original{named[0]}", keeper.turns[: int(named[2]) + 1], int(named[2])),
+                    Side(f"original {keeper.id}:{at}", keeper.turns[: at + 1], at),
                 )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from agentsynth.report import FIRST_BATCH, Tally
+from agentsynth.review.desk import Desk
 from agentsynth.review.figures import Figures, funnel, read_figures, weakest_first
 from agentsynth.review.search import OUTCOMES, term
 from agentsynth.review.style import (
@@ -25,7 +26,7 @@ from agentsynth.review.style import (
 from agentsynth.store import Run
 from agentsynth.store.gatings import Gating
 from agentsynth.store.groups import latest_groups
-from agentsynth.store.reviews import Ledger, latest_reviews, queued, samples_behind
+from agentsynth.store.reviews import samples_behind
 
 _NARROWEST_LABEL = 22
 _FIGURES_WIDTH = 15
@@ -38,6 +39,7 @@ class Figure:
     query: str | None
     share: float | None = None
     colour: str = ""
+    wraps: bool = False
 
     def draw(self, width: int) -> list[Text]:
         spare = width - _FIGURES_WIDTH - _NARROWEST_LABEL
@@ -48,7 +50,9 @@ class Figure:
             if bar_width:
                 figures += line(" ", *bar(self.share, bar_width - 1, self.colour))
         label = line((self.label, MUTED if self.label.startswith(" ") else ""))
-        return [fit(label, width - _FIGURES_WIDTH - bar_width) + figures]
+        room = width - _FIGURES_WIDTH - bar_width
+        *above, last = wrap(label, room) if self.wraps else [label]
+        return [*above, fit(last, room) + figures]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +68,9 @@ class Prose:
 Entry = Figure | Prose
 
 
-def read_entries(
-    run: Run, gating: Gating | None, ledger: Ledger
-) -> tuple[list[Entry], list[Entry]]:
+def read_entries(run: Run, desk: Desk) -> tuple[list[Entry], list[Entry]]:
     """The left column is about the agent, and the right one about the data."""
-    figures = read_figures(run)
+    figures, gating = read_figures(run), desk.gating
     agent = [
         *_section("Episodes", _episodes(figures.episodes)),
         *_section("Pass rate by scenario", _rates("scenario", figures.scenarios)),
@@ -77,7 +79,7 @@ def read_entries(
     data = [
         *_warnings(run, gating),
         *_section("Gate", _gate(gating)),
-        *_section("Review", _review(run, ledger)),
+        *_section("Review", _review(desk)),
         *_section("Mined groups", _groups(run)),
         *_section("First failed check", _failed_checks(figures)),
         *_section("Cost in tokens", _cost(figures, gating)),
@@ -133,11 +135,13 @@ def _gate(gating: Gating | None) -> Iterator[Entry]:
         yield Prose(f"not run: {', '.join(gating.not_run)}")
 
 
-def _review(run: Run, ledger: Ledger) -> Iterator[Entry]:
-    if questions := queued(run):
-        answered = len(questions.keys() & latest_reviews(run).keys())
-        done = answered / len(questions)
-        yield Figure("queued by the gate", f"{answered}/{len(questions)}", "is:queued", done, BLUE)
+def _review(desk: Desk) -> Iterator[Entry]:
+    ledger = desk.ledger
+    asked = [(name, turn) for name, turns in desk.questions.items() for turn in turns]
+    if asked:
+        answered = sum(ledger.marks(name).verdict(turn) is not None for name, turn in asked)
+        done = f"{answered}/{len(asked)}"
+        yield Figure("queued by the gate", done, "is:queued", answered / len(asked), BLUE)
     verdicts = [marks.verdicts() for marks in ledger.by_trajectory.values()]
     yield Figure("accepted", f"{verdicts.count({'accept'}):,}", "is:accepted")
     yield Figure("rejected", f"{sum('reject' in each for each in verdicts):,}", "is:rejected")
@@ -151,8 +155,9 @@ def _review(run: Run, ledger: Ledger) -> Iterator[Entry]:
 
 def _groups(run: Run) -> Iterator[Entry]:
     for group in latest_groups(run):
-        words = f"{len(group.members):,} × {group.title} ({group.cause})"
-        yield Prose(words, "", term("group", group.id))
+        yield Figure(group.title, f"{len(group.members):,}", term("group", group.id), wraps=True)
+        if group.cause.conditions:
+            yield Prose(f"  {group.cause}")
 
 
 def _failed_checks(figures: Figures) -> Iterator[Entry]:

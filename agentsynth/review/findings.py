@@ -18,7 +18,7 @@ from agentsynth.review.style import (
     wrap,
 )
 from agentsynth.review.turns import clipped, draw_body, draw_changes, draw_heading
-from agentsynth.store.reviews import Marks
+from agentsynth.store.ledger import Marks
 
 _FATE_COLOURS = {"sample": GREEN, "dropped": YELLOW, "rejected": RED, "uncut": MUTED}
 _MARGIN = line("  ")

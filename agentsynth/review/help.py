@@ -38,7 +38,7 @@ _SECTIONS = {
         "is:": " ".join(STATES),
         "stage: reason:": "of a turn that the gate dropped",
         "check: group:": "the first failed check; a mined group",
-        "others": "scenario: template: task: mode: language: for: tag:",
+        "others": "scenario: task: mode: language: for: tag:",
     },
 }
 

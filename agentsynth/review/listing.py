@@ -30,7 +30,7 @@ class Row:
     cause: str
     request: str
     cut: int | None  # None: the gate did not see it
-    dropped: int
+    kept: list[int]  # the turns that the gate kept
 
 
 def find(run: Run, wanted: Filter, order: str) -> Iterator[list[int]]:
@@ -74,16 +74,18 @@ def read_row(run: Run, row_id: int, gating: int | None) -> Row | None:
         " (SELECT substr(json_extract(value, '$.content'), 1, 200) FROM json_each(data, '$.turns')"
         "  WHERE json_extract(value, '$.role') = 'user'),"
         " (SELECT samples FROM gated WHERE gating = ?2 AND trajectory = t.id),"
-        " (SELECT count(*) FROM drops WHERE gating = ?2 AND trajectory = t.id)"
+        " (SELECT json_group_array(key) FROM json_each(data, '$.turns')"
+        "  WHERE json_extract(value, '$.role') = 'assistant'"
+        "  AND key NOT IN (SELECT turn FROM drops WHERE gating = ?2 AND trajectory = t.id))"
         " FROM trajectories AS t WHERE rowid = ?1",
         (row_id, gating),
     ).fetchone()
     if found is None:
         return None
-    name, outcome, scenario, template, modes, language, cause, request, cut, dropped = found
+    name, outcome, scenario, template, modes, language, cause, request, cut, kept = found
     task = f"{scenario}/{template}" if scenario else ""
     active = tuple(json.loads(modes))
-    return Row(name, outcome, task, active, language, cause, request or "", cut, dropped)
+    return Row(name, outcome, task, active, language, cause, request or "", cut, json.loads(kept))
 
 
 def same_task(run: Run, task: str, outcome: str) -> list[str]:

@@ -7,13 +7,15 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.events import Callback
 from textual.widget import Widget
 
+from agentsynth.errors import AgentsynthError
 from agentsynth.review.blocks import Blocks
 from agentsynth.review.desk import Desk
 from agentsynth.review.entries import Entry, read_entries
 from agentsynth.review.frame import Frame
-from agentsynth.review.style import BLUE, MUTED, line
+from agentsynth.review.style import BLUE, MUTED, RED, line
 from agentsynth.store import Run
 
 
@@ -32,12 +34,12 @@ class Overview(Frame):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._entries = read_entries(desk.run, desk.gating, desk.ledger)
+        self._entries = read_entries(desk.run, desk)
         self._columns = [
             Blocks(partial(self._draw, side), selectable=partial(self._opens, side))
             for side in (0, 1)
         ]
-        self._opened_a_list = False
+        self._has_been_away = False
 
     def body(self) -> Iterator[Widget]:
         yield Horizontal(*self._columns)
@@ -53,16 +55,22 @@ class Overview(Frame):
         self._show(self._entries)
 
     def on_screen_resume(self) -> None:
-        if self._opened_a_list:
+        if self._has_been_away:
             self.catch_up()
+
+    def on_screen_suspend(self) -> None:
+        self._has_been_away = True
 
     def catch_up(self) -> None:
         def read() -> None:
-            with Run.open(self.desk.run.folder) as run:
-                entries = read_entries(run, self.desk.gating, self.desk.ledger)
-            self.app.call_from_thread(self._show, entries)
+            try:
+                with Run.open(self.desk.run.folder) as run:
+                    self.post_message(Callback(partial(self._show, read_entries(run, self.desk))))
+            except AgentsynthError as error:
+                self.post_message(Callback(partial(self.say, str(error), RED)))
 
-        self.run_worker(read, thread=True)
+        if self.is_active:  # otherwise it catches up when it is back in view
+            self.run_worker(read, thread=True)
 
     def action_side(self, side: int) -> None:
         self._columns[side].focus()
@@ -78,7 +86,6 @@ class Overview(Frame):
     def _open(self, query: str, *, ask: bool = False) -> None:
         from agentsynth.review.browser import Browser  # its imports would delay the first screen
 
-        self._opened_a_list = True
         self.app.push_screen(browser := Browser(self.desk, query))
         if ask:
             browser.ask_for_filter(self.app)

@@ -18,7 +18,7 @@ from agentsynth.review.findings import draw_findings, draw_summary, draw_turn
 from agentsynth.review.pager import Pager
 from agentsynth.review.style import MUTED, OUTCOME_COLOURS, YELLOW, line
 from agentsynth.review.turns import full_text
-from agentsynth.store.reviews import Kind, Marks, queued
+from agentsynth.store.ledger import Kind, Marks
 
 
 class Reader(Deciding):
@@ -47,8 +47,11 @@ class Reader(Deciding):
         "v": "variants",
     }
 
-    def __init__(self, desk: Desk, name: str, neighbour: Callable[[int], str | None]) -> None:
+    def __init__(
+        self, desk: Desk, name: str, neighbour: Callable[[int], str | None], *, answering: bool
+    ) -> None:
         super().__init__(desk)
+        self._answering = answering
         self._neighbour = neighbour
         self._turns = Blocks(self._draw_block, id="turns")
         self._findings = Blocks(self._draw_findings, show_cursor=False, id="findings")
@@ -66,7 +69,7 @@ class Reader(Deciding):
         return line(outcome, (task, "bold"), (f" {own.id}", MUTED)), line((place, MUTED))
 
     def on_mount(self) -> None:
-        self._show(self._first_stop())
+        self._start()
 
     def catch_up(self) -> None:
         if self.desk.run.trajectory(name := self._dossier.trajectory.id):
@@ -100,7 +103,7 @@ class Reader(Deciding):
         if (turn := self._dossier.deciding_turn) is None:
             self.say("No single turn is known to have decided it.", YELLOW)
         else:
-            self._turns.move_to(turn + 1)
+            self._turns.jump_to(turn + 1)
 
     def action_compare(self) -> None:
         if pairings := self._dossier.pairings():
@@ -131,25 +134,24 @@ class Reader(Deciding):
     def _go(self, step: int) -> bool:
         if name := self._neighbour(step):
             self._load(name)
-            self._turns.show(0)
-            self._findings.show(0)
-            self._show(self._first_stop())
+            self._start()
         return name is not None
 
     def _load(self, name: str) -> None:
         trajectory = self.desk.run.trajectory(name)
         assert trajectory is not None
         self._dossier = Dossier(self.desk.run, trajectory, self.desk.gating)
-        asked = ((*sample.rpartition(":"), why) for sample, why in queued(self.desk.run).items())
-        self._questions = {int(turn): why for own, _, turn, why in asked if own == name}
+        self._questions = self.desk.questions.get(name, {})
 
-    def _first_stop(self) -> int:
-        """The first turn that the gate asks about and nobody has answered, or else the top."""
+    def _start(self) -> None:
+        """At the top or, when answering the gate's queue, at its first open question."""
+        self._findings.show(0)
+        self._show()
         open_questions = (turn for turn in self._questions if not self._marks.verdict(turn))
-        return min(open_questions, default=-1) + 1
+        self._turns.jump_to(min(open_questions, default=-1) + 1 if self._answering else 0)
 
-    def _show(self, cursor: int | None = None) -> None:
-        self._turns.show(len(self._dossier.trajectory.turns) + 1, cursor)
+    def _show(self) -> None:
+        self._turns.show(len(self._dossier.trajectory.turns) + 1)
         self._findings.show(1)
 
     def _draw_block(self, index: int, width: int) -> list[Text]:

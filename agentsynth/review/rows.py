@@ -4,7 +4,7 @@ from rich.text import Text
 
 from agentsynth.review.listing import Row
 from agentsynth.review.style import MUTED, OUTCOME_COLOURS, VERDICT_SIGNS, VIOLET, YELLOW, fit, line
-from agentsynth.store.reviews import Marks
+from agentsynth.store.ledger import Marks
 
 _WIDE = 120
 
@@ -16,14 +16,16 @@ def draw_header(width: int, simulated: bool) -> Text:
 
 def draw_row(row: Row, marks: Marks, width: int, simulated: bool) -> Text:
     tags = dict.fromkeys(f"#{each.text} " for each in marks.decisions if each.kind == "tag")
-    kept = "" if row.cut is None else f"{row.cut - row.dropped}/{row.cut}"
+    kept = sum(not marks.rejects(turn) for turn in row.kept)
     cells = {
         "": _sign(marks),
         "id": line((row.id, MUTED)),
         "outcome": line((row.outcome, OUTCOME_COLOURS[row.outcome])),
         "task": line(row.task),
         "modes": line((" ".join(row.modes), VIOLET)),
-        "kept": line((kept, YELLOW if row.dropped else MUTED)),
+        "kept": line()
+        if row.cut is None
+        else line((f"{kept}/{row.cut}", MUTED if kept == row.cut else YELLOW)),
         "check": line((row.cause, OUTCOME_COLOURS[row.outcome])),
         "request": line(("".join(tags), YELLOW), row.request),
     }

@@ -7,22 +7,19 @@ from dataclasses import dataclass, field
 
 from agentsynth.errors import BadInput
 from agentsynth.report import PLAIN
-from agentsynth.store.gatings import Gating
+from agentsynth.review.desk import Desk
 from agentsynth.store.groups import latest_groups
-from agentsynth.store.reviews import Ledger, Marks, queued
-from agentsynth.store.run import Run
+from agentsynth.store.ledger import Marks
 
 _TERM = re.compile(r'(?P<negated>-?)(?:(?P<key>[a-z]+):)?(?:"(?P<quoted>[^"]*)"?|(?P<bare>\S+))')
 _COLUMNS = {
     "outcome": "outcome",
     "scenario": "scenario",
-    "template": "template",
-    "task": "task",
     "language": "language",
     "check": "cause",
     "for": "sampled_for",
 }
-KEYS = (*_COLUMNS, "mode", "stage", "reason", "group", "tag", "is")
+KEYS = (*_COLUMNS, "task", "mode", "stage", "reason", "group", "tag", "is")
 OUTCOMES = ("passed", "failed", "errored", "unverified")
 STATES = ("unreviewed", "accepted", "rejected", "noted", "queued", "disputed", "kept")
 
@@ -46,11 +43,10 @@ def term(key: str, value: str) -> str:
 
 
 class Search:
-    def __init__(self, run: Run, gating: Gating | None, ledger: Ledger) -> None:
-        self._run = run
-        self._gating = gating.id if gating else 0
-        self._reasons = gating.reasons if gating else {}
-        self._ledger = ledger
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._gating = desk.gating.id if desk.gating else 0
+        self._reasons = desk.gating.reasons if desk.gating else {}
         self._filter = Filter()
 
     def compile(self, query: str) -> Filter:
@@ -76,12 +72,14 @@ class Search:
                 return "modes = '[]' AND idle_modes = '[]'"
             case "mode":
                 return f"instr(modes, {bind(json.dumps(value))})"
+            case "task":
+                return f"{bind(value)} IN (template, scenario || '/' || template, task)"
             case "stage":
                 return self._dropped(lambda stage, _: stage == value)
             case "reason":
                 return self._dropped(lambda stage, reason: value in (reason, f"{stage}/{reason}"))
             case "group":
-                groups = (group for group in latest_groups(self._run) if group.id == value)
+                groups = (group for group in latest_groups(self._desk.run) if group.id == value)
                 return self._among(each.trajectory for group in groups for each in group.members)
             case "tag":
                 return self._decided("tag", value)
@@ -102,7 +100,7 @@ class Search:
             case "noted":
                 return self._decided("note")
             case "queued":
-                return self._among(name.rpartition(":")[0] for name in queued(self._run))
+                return self._among(self._desk.questions)
             case "disputed":
                 return self._dropped(lambda stage, why: stage == "judge" and why != "low_score")
         return (
@@ -120,7 +118,8 @@ class Search:
             for reason in reasons
             if wanted(stage, reason)
         ]
-        return f"id IN ({' UNION ALL '.join(selects)})"
+        # With a plain FALSE, SQLite would refuse to use the index that the list names.
+        return f"id IN ({' UNION ALL '.join(selects) or 'SELECT 0'})"
 
     def _decided(self, kind: str, text: str | None = None) -> str:
         return self._marked(
@@ -128,7 +127,8 @@ class Search:
         )
 
     def _marked(self, wanted: Callable[[Marks], bool]) -> str:
-        return self._among(name for name, m in self._ledger.by_trajectory.items() if wanted(m))
+        marked = self._desk.ledger.by_trajectory
+        return self._among(name for name, marks in marked.items() if wanted(marks))
 
     def _among(self, names: Iterable[str]) -> str:
         return f"id IN (SELECT value FROM json_each({self._filter.bind(json.dumps([*names]))}))"

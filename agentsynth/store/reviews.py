@@ -1,47 +1,20 @@
-"""People's decisions about trajectories and turns. Rows are only added.
-
-They have a database of their own: a gating holds the run's write lock for minutes, and a
-decision must not wait for it.
-"""
+"""What people's decisions mean for samples."""
 
 import json
+import re
 import shutil
-import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import astuple, dataclass, field
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
-from agentsynth.errors import InfrastructureError
-from agentsynth.store.gatings import Gating
+from agentsynth.records import Drop
+from agentsynth.store.gatings import Gating, drops_of
+from agentsynth.store.ledger import LEDGER, Decision, Kind, Ledger
 from agentsynth.store.run import Run
 
-LEDGER = "reviews.db"
 QUEUE = "review.jsonl"
-_SCHEMA = """CREATE TABLE IF NOT EXISTS decisions (
-    id INTEGER PRIMARY KEY,
-    trajectory TEXT NOT NULL,
-    turn INTEGER, -- NULL: the whole trajectory
-    kind TEXT NOT NULL,
-    text TEXT NOT NULL,
-    from_queue INTEGER NOT NULL, -- answered in review.jsonl
-    undoes INTEGER REFERENCES decisions,
-    made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
-)"""
-
-Kind = Literal["accept", "reject", "tag", "note", "undo"]
-
-
-@dataclass(frozen=True, slots=True)
-class Decision:
-    trajectory: str
-    turn: int | None
-    kind: Kind
-    text: str = ""  # the tag, the note, or a verdict's reason
-    from_queue: bool = False
-    undoes: int | None = None
+_LAST_SAMPLE = re.compile(r" (\S+):(\d+)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,100 +26,24 @@ class Review:
     reason: str = ""
 
 
-@dataclass(slots=True)
-class Marks:
-    """The decisions that stand on one trajectory, oldest first."""
-
-    decisions: list[Decision] = field(default_factory=list)
-
-    def verdict(self, turn: int | None = None) -> Decision | None:
-        """The latest, except that accepting a trajectory leaves its rejected turns rejected."""
-        found = None
-        for each in self.decisions:
-            if each.kind in ("accept", "reject") and each.turn in (turn, None):
-                singled_out = found is not None and found.turn is not None
-                if not (singled_out and each.turn is None and each.kind == "accept"):
-                    found = each
-        return found
-
-    def verdicts(self) -> set[Kind]:
-        """Those that hold, on the whole or on any turn."""
-        holding = (self.verdict(turn) for turn in {each.turn for each in self.decisions})
-        return {verdict.kind for verdict in holding if verdict}
-
-    def rejects(self, turn: int | None = None) -> bool:
-        verdict = self.verdict(turn)
-        return verdict is not None and verdict.kind == "reject"
-
-    def texts(self, kind: Kind, turn: int | None = None) -> list[str]:
-        own = (each.text for each in self.decisions if (each.kind, each.turn) == (kind, turn))
-        return list(dict.fromkeys(own))
+def original(drop: Drop) -> tuple[str, int] | None:
+    """The trajectory and turn that a copy was dropped for; its evidence ends in their id."""
+    named = _LAST_SAMPLE.search(drop.evidence)
+    is_copy = drop.stage in ("dedup", "semantic") or drop.reason == "copy_of_rejected"
+    return (named[1], int(named[2])) if named and is_copy else None
 
 
-class Ledger:
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / LEDGER
-        self._last_read = 0
-        self.standing: dict[int, Decision] = {}  # by id; those that were undone are left out
-        self.by_trajectory: dict[str, Marks] = {}
-        self.refresh()
-
-    def marks(self, trajectory: str) -> Marks:
-        return self.by_trajectory.get(trajectory) or Marks()
-
-    def add(self, *decisions: Decision) -> None:
-        """They are on disk when this returns."""
-        with self._connect() as db, db:
-            db.executemany(
-                "INSERT INTO decisions (trajectory, turn, kind, text, from_queue, undoes)"
-                " VALUES (?, ?, ?, ?, ?, ?)",
-                map(astuple, decisions),
+def with_originals(run: Run, decision: Decision) -> list[Decision]:
+    """Rejecting an exact copy rejects the sample that was kept in its place."""
+    decisions = [decision]
+    for drop in drops_of(run, decision.trajectory) if decision.kind == "reject" else ():
+        covered = decision.turn is None or drop.id.endswith(f":{decision.turn}")
+        if covered and drop.reason == "exact_duplicate" and (kept := original(drop)):
+            why = f"the same as {drop.id}, which was rejected"
+            decisions.append(
+                replace(decision, trajectory=kept[0], turn=kept[1], text=why, implied=True)
             )
-        self.refresh()
-
-    def undo(self) -> Decision | None:
-        """Withdraw the latest decision that was made on screen, and return it."""
-        self.refresh()
-        for number, decision in reversed(self.standing.items()):
-            if not decision.from_queue:
-                self.add(Decision(decision.trajectory, decision.turn, "undo", undoes=number))
-                return decision
-        return None
-
-    def refresh(self) -> bool:
-        """Read what any process has added since. True if there was something."""
-        if not self._path.exists():
-            return False
-        with self._connect() as db:
-            rows = db.execute(
-                "SELECT id, trajectory, turn, kind, text, from_queue, undoes FROM decisions"
-                " WHERE id > ? ORDER BY id",
-                (self._last_read,),
-            ).fetchall()
-        if not rows:
-            return False
-        for self._last_read, *fields in rows:
-            decision = Decision(*fields)
-            if decision.undoes is None:
-                self.standing[self._last_read] = decision
-            else:
-                self.standing.pop(decision.undoes, None)
-        marks: dict[str, Marks] = defaultdict(Marks)
-        for decision in self.standing.values():
-            marks[decision.trajectory].decisions.append(decision)
-        self.by_trajectory = dict(marks)  # replaced whole, since other threads may be reading it
-        return True
-
-    @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self._path)) as db:
-                db.execute(_SCHEMA)
-                yield db
-        except sqlite3.DatabaseError as error:
-            raise InfrastructureError(
-                f"Cannot use {self._path}: {error}. Check free space and permissions."
-            ) from error
+    return decisions
 
 
 def add_reviews(run: Run, reviews: Iterable[Review]) -> None:
@@ -158,13 +55,14 @@ def add_reviews(run: Run, reviews: Iterable[Review]) -> None:
         kind: Kind = "accept" if review.accepted else "reject"
         answer = Decision(trajectory, int(turn), kind, review.reason, from_queue=True)
         marks = ledger.marks(trajectory)
-        earlier = [each for each in marks.decisions if each.from_queue and each.turn == answer.turn]
+        answers = (each for each in marks.decisions if each.from_queue and not each.implied)
+        earlier = [each for each in answers if each.turn == answer.turn]
         verdict = marks.verdict(answer.turn)
         overruled = verdict and verdict.kind == "reject" and not verdict.from_queue
         if earlier[-1:] != [answer] and not overruled:
-            new.append(answer)
-    if new:
-        ledger.add(*new)
+            new += with_originals(run, answer)
+    if new:  # a rejection comes last, so that it outlasts an answer that accepts its original
+        ledger.add(*sorted(new, key=lambda each: each.kind == "reject"))
 
 
 def latest_reviews(run: Run) -> dict[str, Review]:
@@ -179,14 +77,16 @@ def latest_reviews(run: Run) -> dict[str, Review]:
     return reviews
 
 
-def queued(run: Run) -> dict[str, str]:
-    """Why the gate asks for each sample to be reviewed. The gate reports lines that are broken."""
-    questions = {}
+def queued(run: Run) -> dict[str, dict[int, str]]:
+    """Why the gate asks for a verdict, by trajectory and turn. It reports broken lines itself."""
+    questions: dict[str, dict[int, str]] = {}
     if (path := run.folder / QUEUE).exists():
         for line in path.read_bytes().splitlines():
             with suppress(ValueError, KeyError, TypeError):
                 row = json.loads(line)
-                questions[str(row["id"])] = str(row["why"])
+                trajectory, turn = str(row["id"]).rsplit(":", 1)
+                asked = {int(turn): str(row["why"])}
+                questions.setdefault(trajectory, {}).update(asked)
     return questions
 
 

@@ -17,7 +17,7 @@ from agentsynth.review.page import plots
 from agentsynth.store import Run
 from agentsynth.store.gatings import Gating, latest_gating
 from agentsynth.store.groups import latest_groups
-from agentsynth.store.reviews import Ledger
+from agentsynth.store.ledger import Ledger
 from agentsynth.text.printable import printable
 from agentsynth.verify.state import describe
 
