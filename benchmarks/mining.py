@@ -154,7 +154,8 @@ def main():
         found = mining.groups[0].cause
         right += (hit := is_right(found.conditions, weakness.cause))
         others = [str(group.cause) for group in mining.groups[1:] if group.cause.conditions]
-        print(f"{number:2} {'right' if hit else 'WRONG'} {weakness.cause}: {found}")
+        met = sum(weakness.triggered(each.task) for each in uniform)
+        print(f"{number:2} {'right' if hit else 'WRONG'} {weakness.cause} ({met} tasks): {found}")
         print(f"   {ratio(*tallies)}. {' '.join(mining.notes)} Other causes: {others}", flush=True)
     print(f"{right} of {len(numbers)} diagnosed rightly")
 

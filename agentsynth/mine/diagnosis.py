@@ -64,6 +64,7 @@ class _Diagnosis:
         self._unexplained = [e for e in episodes if e.symptom and e.symptom.title == title]
         self._explained: list[tuple[Finding, list[Episode]]] = []
         self._dead_ends: list[str] = []
+        self._recurs_unexplained = False
         self._followed: set[Conditions] = set()
         # No verifier sees what a person saw, so playing again cannot test a rejection.
         self._lab = None if title == REJECTED else lab
@@ -99,6 +100,7 @@ class _Diagnosis:
                 with suppress(OutOfEpisodes):
                     if (finding := await self._test(conditions)) and finding.confirmed:
                         return finding
+                    self._recurs_unexplained |= finding is not None
         return None
 
     async def leads(self) -> list[Lead]:
@@ -123,6 +125,7 @@ class _Diagnosis:
                 return None
             finding = await self._experiments.remove_each(conditions)
             if not finding.conditions:
+                self._recurs_unexplained = True
                 self._dead_ends.insert(0, f"It goes on whatever is removed: {again} fresh tasks.")
                 return None
             if finding.conditions != conditions:
@@ -166,6 +169,11 @@ class _Diagnosis:
                     slot = await self._experiments.redraw_each_slot(smallest)
                     if slot.confirmed and all(e.traits.meets(slot.conditions) for e in members):
                         finding = slot
+        # Only what was put to the test, and failed to show itself, is taken for chance.
+        by_chance = not (finding.conditions or self._recurs_unexplained or tally.failed > 1)
+        by_chance &= bool(self._dead_ends)
+        if by_chance:
+            finding.evidence.append("It is taken for chance, and gets no variants.")
         group = group_of(
             self._title,
             ((each.trajectory, each.symptom) for each in members if each.symptom),
@@ -184,4 +192,4 @@ class _Diagnosis:
             )
             for each in members
         ]
-        return Lead(group, parents, finding.conditions, smallest)
+        return Lead(group, parents, finding.conditions, smallest, by_chance)

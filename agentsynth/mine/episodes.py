@@ -67,7 +67,9 @@ async def _mine(
         lab = Lab(neighbours, model, budget, shop.progress) if model else None
         episodes = await _with_symptoms(shop, neighbours, played, rejected)
         leads = await diagnose(episodes, neighbours, lab, shop.seed, shop.progress)
-        await shop.spawn(neighbours, [(lead, shop.variants_for(lead)) for lead in leads])
+        await shop.spawn(
+            neighbours, [(lead, shop.variants_for(lead)) for lead in leads if not lead.by_chance]
+        )
     if model and model.name != (author := shop.run.setting("model")):
         shop.notes.append(f"The run is by {author}, but the causes were tested on {model.name}.")
     if lab:

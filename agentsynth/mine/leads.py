@@ -30,6 +30,7 @@ class Lead:
     parents: list[Parent]
     conditions: Conditions = frozenset()  # that every variant meets
     reproducer: Traits | None = None
+    by_chance: bool = False  # tasks like these were played again, and did not fail
 
     @property
     def entities(self) -> set[str]:

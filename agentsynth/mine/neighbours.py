@@ -89,9 +89,7 @@ class Neighbours:
 
     async def _siblings(self, traits: Traits, slot: str) -> list[dict[str, object]]:
         task = traits.task
-        # A mode that brings in a second draw takes it from the seed, and could pick the same one.
-        draws_twice = task.misread or any(request.mode for request in task.requests)
-        if task.pinned or draws_twice or slot not in traits.template.outline.slots:
+        if task.pinned or slot not in traits.template.outline.slots:
             return []
         scenario = self.scenarios[task.scenario]
         drafter = Drafter(Cell.of(scenario, case_of(task)), task.seed, self.pools[scenario])

@@ -8,6 +8,7 @@ from typing import Self
 from agentsynth.mine.conditions import Condition, Conditions, Traits, in_order, named
 
 _MOST_CONDITIONS = 3
+_FEWEST_FAILURES = 3  # any two have something in common
 _BEAM = 12
 _MOST_THRESHOLDS = 60  # bad cases whose amounts are tried as thresholds
 
@@ -68,7 +69,7 @@ def suspect(observations: list[Observation], bad_cases: list[Traits]) -> Conditi
 
     def gain(mask: int) -> float:
         inside = Tally((mask & failures).bit_count(), (mask & observed).bit_count())
-        if mask <= observed or inside.failed < 2 or inside.rate <= whole.rate:
+        if mask <= observed or inside.failed < _FEWEST_FAILURES or inside.rate <= whole.rate:
             return 0
         return inside.log_likelihood() + (whole - inside).log_likelihood() - whole.log_likelihood()
 

@@ -57,7 +57,7 @@ async def symptom_of(scenario: Scenario, task: Task, failed: Trajectory, pool: P
     elif turning:
         title = _departure(failed, turning)
     else:
-        title = f"Fails the check {check.name}"
+        title = _BY_RULE.get(check.name, f"Fails the check {check.name}")
     return Symptom(title, turn, excerpt(f"{check.name}: {check.detail}"))
 
 

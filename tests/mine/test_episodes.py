@@ -131,6 +131,7 @@ def test_a_cause_that_does_not_recur_is_dropped(own_run, stub, tmp_path):
     mining = mine(own_run, out=tmp_path / "out", model=stub.endpoint(), variants=1, sandbox="local")
     group = titled(mining, "Goes on without retrying a failed call")
     assert str(group.cause) == "no cause found" and group.reproducer.failed == 0
+    assert not group.training_cases and titled(mining, NO_YES).training_cases
 
 
 def test_the_budget_of_episodes_holds(own_run, weak_model, tmp_path):
