@@ -71,9 +71,9 @@ def regress(
                 f"{scenario.name} needs {', '.join(lacking)}. Install that, or use Docker."
             )
     with TemporaryDirectory() as scratch, Run.open(Path(out or scratch), create=True) as run:
-        run.set_setting("scenarios", str(Path(scenarios).resolve()))
         trial = _Trial(run, loaded, model, before, after, update, progress)
         suite = run_blocking(trial.play(backend, per_mode, concurrency))
+        run.set_setting("scenarios", str(Path(scenarios).resolve()))
         require_sound(write_report(run))
         played = {task: Played(entry) for task, entry in suite.entries.items()}
         for trajectory in run.trajectories():
@@ -82,6 +82,10 @@ def regress(
     comparison.notes += _notes(suite, before, after)
     if update and not comparison.errored:
         after.cases = [task.recorded() for task in comparison.tasks]
+        # A reviewer may have pinned more while the suite was being played.
+        known = {entry.id for entry in before.cases + after.cases}
+        latest = Baseline.load(path, missing_ok=True).cases
+        after.cases += [entry for entry in latest if entry.id not in known]
         after.save(path)
         comparison.updated = True
     return comparison
@@ -146,7 +150,8 @@ class _Trial:
         wanted = identity(self.scenarios, 0, {"model": self.model})
         wanted |= {"the suite": digest([tasks, self.after.rollouts])}
         stored = self.run.task_positions()
-        if stored and "the suite" not in (self.run.setting("identity") or {}):
+        ours = "the suite" in (self.run.setting("identity") or {}) and not self.run.setting("tasks")
+        if stored and not ours:
             raise BadInput(f"{self.run.folder} holds another kind of run. Choose another --out.")
         claim(self.run, wanted)
         if stored:

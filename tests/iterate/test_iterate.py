@@ -18,7 +18,6 @@ from agentsynth.mine import mine
 from agentsynth.progress import Progress
 from agentsynth.regress import Baseline
 from tests import till
-from tests.regress.conftest import Project
 
 TASK = till.STATUS_TASK | {
     "slots": {"amount": {"type": "money", "choices": list(range(1, 13))}},
@@ -48,14 +47,12 @@ class KillAt(Progress):
 
 
 @pytest.fixture
-def project(tmp_path, stub, needs_local, monkeypatch):
+def trainee(project, stub, monkeypatch):
     monkeypatch.setattr("agentsynth.iterate.rounds.mine", partial(mine, variants=3, episodes=10))
-    project = Project(tmp_path, stub)
     project.write(TASK)
     stub.answer = lambda body: (project.impatient if body["model"] == "stub" else project.careful)(
         body
     )
-    return project
 
 
 def rounds(project, **options):
@@ -70,6 +67,7 @@ def rounds(project, **options):
     )
 
 
+@pytest.mark.usefixtures("trainee")
 def test_rounds_resume_at_any_step_and_never_train_on_their_suite(project):
     out = project.folder / "loop"
     killer = KillAt("Playing", "Spawning", "Drawing tasks", "Exporting", "Training", "Playing")
@@ -115,7 +113,7 @@ def slots_in(text):
 
 
 def test_nothing_is_trained_without_data(project):
-    project.write(till.STATUS_TASK)  # a single task, which the suite takes
+    project.write(till.STATUS_TASK, cases=[{"task": "job", "seed": 1}])  # which the suite takes
     with pytest.raises(CheckFailed, match="nothing to train on"):
         rounds(project, tasks=1, per_mode=1)
     assert not (project.folder / "loop/trainings").exists()

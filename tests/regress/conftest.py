@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from agentsynth.regress import regress
+from agentsynth.sandbox.backends import LocalBackend
 from tests import till
 from tests.stub_server import StubServer, call, say
 
@@ -50,5 +51,6 @@ class Project:
 
 
 @pytest.fixture
-def project(tmp_path, stub, needs_local):
+def project(tmp_path, stub, needs_local, monkeypatch):
+    monkeypatch.setattr(LocalBackend, "problem", lambda _: None)  # probed once, by needs_local
     return Project(tmp_path, stub)

@@ -92,7 +92,7 @@ def test_tasks_that_come_out_differently_are_a_mismatch(project, change, message
         project.regress()
     assert not project.stub.requests
     assert message in remarks(project.regress(update=True))
-    assert len(project.regress().tasks) == kept
+    assert [entry.graded for entry in Baseline.load(project.baseline).cases] == [1] * kept
 
 
 def test_other_scenarios_never_replace_a_baseline(project):
@@ -152,6 +152,20 @@ def test_a_pinned_task_is_reported_until_an_update_gives_it_an_outcome(project, 
     assert [entry.graded for entry in Baseline.load(project.baseline).cases] == [1, 1]
     project.stub.answer = lambda _: say("No.")
     assert [group.name for group in project.regress().failed] == ["pinned"]
+
+
+def test_a_task_pinned_during_an_update_is_not_lost(project, run):
+    folder = run(project.scenarios).run
+    (trajectory,) = till.trajectories(folder)
+
+    def pin_meanwhile(body):
+        pin(project.baseline, folder, trajectory.id)
+        return project.careful(body)
+
+    project.stub.answer = pin_meanwhile
+    project.regress(update=True, per_mode=1, concurrency=1)
+    outcomes = sorted((each.pinned, each.graded) for each in Baseline.load(project.baseline).cases)
+    assert outcomes == [(False, 1), (False, 1), (True, 0)]
 
 
 def test_kept_episodes_resume_and_are_never_training_data(project, run, tmp_path):

@@ -1,11 +1,11 @@
 """Verdicts, and what CI is shown of them: exit statuses, JUnit XML, Markdown and pytest."""
 
-import os
 import subprocess
 import sys
 import tomllib
 from xml.etree import ElementTree
 
+import pytest
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
@@ -85,14 +85,17 @@ def test_the_command_says_by_its_status_and_its_files_what_happened(project, tmp
     assert status("--model", model)[:3] == (3, 0, 1)
 
 
+def test_the_pytest_plugin_loads_nothing_until_it_is_used():
+    settings = tomllib.loads((till.ROOT / "pyproject.toml").read_text())
+    (plugin,) = settings["project"]["entry-points"]["pytest11"].values()
+    script = (
+        f"import sys, pytest; a = set(sys.modules); import {plugin}; print(*set(sys.modules) - a)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert set(loaded.split()) == {"agentsynth", "agentsynth.pytest_plugin"}
+
+
 TESTS = """
-import sys
-
-def test_nothing_is_loaded_before_the_fixture():
-    assert {name for name in sys.modules if name.startswith(("agentsynth", "pydantic"))} == {
-        "agentsynth", "agentsynth.pytest_plugin"
-    }
-
 def test_holds(agentsynth_regress):
     assert agentsynth_regress("s", "baseline.json", sandbox="local").groups[0].rate == 0.5
 
@@ -101,19 +104,17 @@ def test_floor(agentsynth_regress):
 """
 
 
-def test_the_pytest_plugin(project, tmp_path):
+def test_the_pytest_plugin(project, tmp_path, monkeypatch, capsys):
+    def output(*options):
+        plugin = ["--disable-plugin-autoload", "-p", "agentsynth.pytest_plugin"]
+        pytest.main([*plugin, "--import-mode=importlib", "--capture=no", *options])
+        return capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "test_agent.py").write_text(TESTS)
+    assert "Name the model to test" in output()
     project.regress(update=True, per_mode=1)
     project.stub.answer = project.impatient
-    (tmp_path / "test_agent.py").write_text(TESTS)
-    settings = tomllib.loads((till.ROOT / "pyproject.toml").read_text())
-    (plugin,) = settings["project"]["entry-points"]["pytest11"].values()
-    model = ["--agentsynth-model=stub", f"--agentsynth-base-url={project.stub.url}"]
-    output = subprocess.run(
-        [sys.executable, "-m", "pytest", "-p", plugin, *model],
-        cwd=tmp_path,
-        env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
-        capture_output=True,
-        text=True,
-    ).stdout
-    assert "1 failed, 2 passed" in output
-    assert "under its floor" in output and "No luck." in output and "too small to tell" in output
+    shown = output("--agentsynth-model=stub", f"--agentsynth-base-url={project.stub.url}")
+    assert "1 failed, 1 passed" in shown
+    assert "under its floor" in shown and "No luck." in shown and "RegressionNote" in shown

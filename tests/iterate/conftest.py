@@ -1,0 +1,3 @@
+from tests.regress.conftest import project
+
+__all__ = ["project"]
