@@ -113,7 +113,9 @@ async def test_it_follows_a_run_and_keeps_its_place(gated, review):
 
 
 async def test_a_case_is_pinned_and_varied(tmp_path, run, review):
-    folder = Path(run(till.write(tmp_path / "scenarios")).run)
+    slots = till.REFUND_TASK["slots"] | {"amount": {"type": "money", "choices": [*range(2, 16)]}}
+    scenario = till.write(tmp_path / "scenarios", till.REFUND_TASK | {"slots": slots})
+    folder = Path(run(scenario).run)
     async with review(folder, (200, 24)) as me:
         assert "Pinned in" in await me.press("enter", "p")
         assert '"pinned": true' in (tmp_path / "baseline.json").read_text()
