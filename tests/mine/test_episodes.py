@@ -13,6 +13,7 @@ from agentsynth.store.groups import latest_groups
 from agentsynth.store.reviews import Review, add_reviews
 from tests import till
 from tests.mine import desk
+from tests.stub_server import say
 
 GIVES_UP = {"mode": ["transient_error"], "language": ["zh"]}
 NO_YES = "Writes without a yes to what it does"
@@ -132,6 +133,23 @@ def test_a_cause_that_does_not_recur_is_dropped(own_run, stub, tmp_path):
     group = titled(mining, "Goes on without retrying a failed call")
     assert str(group.cause) == "no cause found" and group.reproducer.failed == 0
     assert not group.training_cases and titled(mining, NO_YES).training_cases
+
+
+def test_one_value_of_a_slot_can_be_the_cause(stub, run, tmp_path):
+    unlucky = []
+
+    def superstitious(body):
+        order = re.search(r"\d{4}", body["messages"][0]["content"])[0]
+        unlucky.append(order)
+        return say("Never.") if order == unlucky[0] else desk.model(body)
+
+    stub.answer = superstitious
+    scenario = desk.write(
+        tmp_path / "scenarios", tasks={"status": desk.TASKS["status"]}, failure_modes={}
+    )
+    folder = run(scenario, model=stub.endpoint()).run
+    mining = mine(folder, out=tmp_path / "out", model=stub.endpoint(), variants=1, sandbox="local")
+    assert [str(group.cause) for group in mining.groups] == [f"slot order = {unlucky[0]}"]
 
 
 def test_the_budget_of_episodes_holds(own_run, weak_model, tmp_path):
