@@ -4,6 +4,7 @@
 
 BIG_RUN is made from copies of SMALL_RUN's rows, unless it exists. The real command then runs in
 a pseudo-terminal. A time runs from a key being written until the expected text has been read.
+The command's CPU time over the same span is given too, as other work on the machine spares it.
 """
 
 import fcntl
@@ -25,13 +26,14 @@ from agentsynth.store import Run
 from agentsynth.store.gatings import Verdicts, latest_gating
 
 SIZE = 100_000
-REPEATS = 5
+REPEATS = 3
 COLUMNS, LINES = 120, 40
-QUIET = 0.15  # seconds without output before the next key
+QUIET, IDLE = 0.15, 0.002  # a key waits for this many seconds with no output and so little CPU
 PATIENCE = 30
 ESCAPE, ENTER, CLEAR = "\x1b", "\r", "\x15"
-ROWS, COUNT = r"passed|failed", r"1 of [\d,]+|no match"
+COUNTED = r"1 of [\d,]+|no match"
 FILTERS = ("outcome:failed", "mode:ellipsis language:zh", "is:unreviewed", "stage:dedup", "is:kept")
+Times = tuple[float, float]  # on the wall clock, and on the CPU
 _STYLE = re.compile(r"\x1b\[[0-9;?<>$]*[a-zA-Z]")
 
 
@@ -69,58 +71,74 @@ class Terminal:
         self._screen, child = pty.openpty()
         fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("HHHH", LINES, COLUMNS, 0, 0))
         command = [Path(sys.executable).with_name("agentsynth"), "review", run]
-        self._since = time.perf_counter()
+        self._since = time.perf_counter(), 0.0
         self.process = subprocess.Popen(command, stdin=child, stdout=child, stderr=child)
         os.close(child)
 
-    def press(self, keys: str, *expected: str) -> list[float]:
+    def press(self, keys: str, *expected: str) -> list[Times]:
+        self._since = self._clocks()
         os.write(self._screen, keys.encode())
-        self._since = time.perf_counter()
         return self.wait(*expected)
 
-    def wait(self, *expected: str) -> list[float]:
-        """Milliseconds until each pattern in turn has been shown. Then lets the screen settle."""
+    def wait(self, *expected: str) -> list[Times]:
+        """Seconds until each pattern in turn has been shown. Then lets the screen settle."""
         times, output = [], b""
         for pattern in expected:
             while not re.search(pattern, _STYLE.sub("", output.decode(errors="ignore"))):
                 if not select.select([self._screen], [], [], PATIENCE)[0]:
                     raise SystemExit(f"{pattern!r} never appeared.")
                 output = output[-65536:] + os.read(self._screen, 65536)
-            times.append((time.perf_counter() - self._since) * 1000)
-        while select.select([self._screen], [], [], QUIET)[0]:
-            os.read(self._screen, 65536)
+            wall, cpu = self._clocks()
+            times.append((wall - self._since[0], cpu - self._since[1]))
+        self._settle()
         return times
 
+    def _settle(self) -> None:
+        while True:
+            _, before = self._clocks()
+            if select.select([self._screen], [], [], QUIET)[0]:
+                os.read(self._screen, 65536)
+            elif self._clocks()[1] - before < IDLE:
+                return
 
-def visit(terminal: Terminal, times: dict[str, list[float]]) -> None:
+    def _clocks(self) -> Times:
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return time.perf_counter(), sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+
+
+def listed(title: str) -> tuple[str, str]:
+    """The title counts the rows once they are drawn: first those found so far, then all."""
+    return rf"{title} · ([1-9][\d,]* so far|{COUNTED})", f"{title} · ({COUNTED})"
+
+
+def visit(terminal: Terminal, times: dict[str, list[Times]]) -> None:
     def timed(name: str, keys: str, *expected: str) -> None:
         labels = (name, f"{name}, all counted")
         for label, taken in zip(labels, terminal.press(keys, *expected), strict=False):
             times[label].append(taken)
 
     times["open, until the figures show"] += terminal.wait("Pass rate by failure mode")
-    time.sleep(1)  # a person reads the overview
-    timed("open the list", ENTER, r"\w+/\w+", COUNT)
+    timed("open the list", ENTER, *listed("run order"))
     timed("down", "j", "2 of")
     timed("last row", "G", r"([\d,]{7}) of \1")
     timed("accept", "a", "Accepted")
     timed("undo", "u", "Undid")
     timed("open a trajectory", ENTER, "State diff")
-    timed("previous trajectory", "[", "assistant")
+    timed("previous trajectory", "[", "whole trajectory")
     timed("back", ESCAPE, "Trajectories")
     for order in ("last first", "outcome", "task", "mode", "most tokens", "run order"):
-        timed(f"sort by {order}", "s", ROWS, COUNT)
+        timed(f"sort by {order}", "s", *listed(order))
     for query in (*FILTERS, "refund", "nowhere-to-be-found"):
         timed("open the filter", "/", "words, or")
         terminal.press(CLEAR)
         terminal.press(query, re.escape(query))
-        timed(f"filter {query}", ENTER, f"Trajectories {query}(?s:.*)({ROWS}|no match)", COUNT)
+        timed(f"filter {query}", ENTER, *listed(f"Trajectories {query} +run order"))
 
 
 def main(small: Path, big: Path) -> None:
     if not big.exists():
         multiply(small, big)
-    times: dict[str, list[float]] = defaultdict(list)
+    times: dict[str, list[Times]] = defaultdict(list)
     for _ in range(REPEATS):
         terminal = Terminal(big)
         try:
@@ -132,9 +150,11 @@ def main(small: Path, big: Path) -> None:
         (count,) = run.db.execute("SELECT count(*) FROM trajectories").fetchone()
     size = (big / "run.db").stat().st_size / 1e6
     print(f"{count:,} trajectories, {size:,.0f} MB, load {os.getloadavg()[0]:.1f}; ms")
-    print(f"{'':52}{'median':>8}{'worst':>8}")
+    print(f"{'':52}{'median':>8}{'worst':>8}{'CPU':>8}")
     for name, taken in times.items():
-        print(f"{name:52}{statistics.median(taken):8.0f}{max(taken):8.0f}")
+        wall, cpu = zip(*taken, strict=True)
+        figures = statistics.median(wall), max(wall), statistics.median(cpu)
+        print(f"{name:52}" + "".join(f"{1000 * each:8.0f}" for each in figures))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The terminal app: its screens' common keys, following the run, and slow errands."""
 
+import gc
 import importlib
 import threading
 from typing import ClassVar
@@ -17,7 +18,13 @@ from agentsynth.review.style import BACKGROUND, FAINT, GREEN, RED, SELECTED
 from agentsynth.store import Run
 
 FOLLOW_EVERY = 2.0  # seconds
-_NEEDED_LATER = ("agentsynth.review.browser", "agentsynth.verify.state")
+
+
+def _warm_up() -> None:
+    """Load what the next screens need while the first is being read."""
+    for module in ("agentsynth.review.browser", "agentsynth.verify.state"):
+        importlib.import_module(module)
+    gc.freeze()  # a collection that walks every module would hold up a key
 
 
 class ReviewApp(App[None]):
@@ -45,7 +52,7 @@ class ReviewApp(App[None]):
 
     def on_ready(self) -> None:
         self.set_interval(FOLLOW_EVERY, self.follow)
-        self.run_worker(lambda: list(map(importlib.import_module, _NEEDED_LATER)), thread=True)
+        self.run_worker(_warm_up, thread=True)
 
     def follow(self) -> None:
         try:

@@ -101,7 +101,8 @@ class Deciding(Frame):
         def spawn(run: Run, trajectory: str) -> str:
             from agentsynth.mine import spawn_variants
 
-            group = spawn_variants(run, trajectory, self.desk.variants)
+            sandbox = "local" if run.setting("sandbox") == "local" else None
+            group = spawn_variants(run, trajectory, self.desk.variants, sandbox=sandbox)
             cases = f"{group.training_cases} training and {group.held_out_cases} held-out cases"
             return f"{self.desk.variants} has {cases} from {trajectory}."
 

@@ -66,7 +66,7 @@ class Dossier:
         return Fate("uncut", why)
 
     def pairings(self) -> list[Pairing]:
-        return [*self._relatives(), *self._matches()]
+        return [*self._matches(), *self._relatives()]
 
     def _siblings(self, outcome: str) -> list[Trajectory]:
         """Other rollouts of the task, those branched from this one first."""

@@ -19,6 +19,7 @@ from agentsynth.review.style import (
     YELLOW,
     bar,
     fit,
+    indent,
     line,
     text,
     wrap,
@@ -51,8 +52,8 @@ class Figure:
                 figures += line(" ", *bar(self.share, bar_width - 1, self.colour))
         label = line((self.label, MUTED if self.label.startswith(" ") else ""))
         room = width - _FIGURES_WIDTH - bar_width
-        *above, last = wrap(label, room) if self.wraps else [label]
-        return [*above, fit(last, room) + figures]
+        first, *rest = wrap(label, room) if self.wraps else [label]
+        return [fit(first, room) + figures, *indent(rest, line("  "))]
 
 
 @dataclass(frozen=True, slots=True)

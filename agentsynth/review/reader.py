@@ -107,8 +107,7 @@ class Reader(Deciding):
 
     def action_compare(self) -> None:
         if pairings := self._dossier.pairings():
-            drop = self._dossier.drops.get(self._turns.cursor - 1)
-            pairings.sort(key=lambda each: not (drop and each.left.title.endswith(drop.id)))
+            pairings.sort(key=lambda each: each.left.focus != self._turns.cursor - 1)
             self.app.push_screen(Comparer(self.desk, pairings))
         else:
             self.say("It has no sibling with another outcome, no duplicate and no match.", YELLOW)

@@ -38,8 +38,7 @@ class User:
 
     async def settle(self):
         await self.pilot.pause(0)
-        while any(not worker.is_finished for worker in self.app.workers):
-            await self.pilot.pause(0.005)
+        await self.app.workers.wait_for_complete()
         await self.pilot.pause(0)
 
     @property
