@@ -71,6 +71,25 @@ tasks:
           zh: ["{{ colour }}的还有{{ stock }}件。", "{{ colour }}{{ product }}目前库存{{ stock }}件。"]
     expect: {says: "{{ stock }}"}
 
+  unsubscribe:
+    draw: {sql: SELECT email FROM customers}
+    weight: 0.5
+    say:
+      en:
+        - Please unsubscribe {{ email }} from your newsletter.
+        - Stop sending the newsletter to {{ email }}, I get too many as it is.
+        - Can you take {{ email }} off the newsletter list?
+        - I don't want your newsletter any more.
+      zh:
+        - 请给 {{ email }} 退订你们的促销邮件。
+        - 别再往 {{ email }} 发促销邮件了，太多了。
+        - 你们的促销邮件我不想再收了。
+    solution:
+      - {call: unsubscribe, args: {email: "{{ email }}"}}
+      - reply:
+          en: ["Done. {{ email }} won't get the newsletter any more.", "I've taken {{ email }} off the list."]
+          zh: ["已退订，{{ email }} 不会再收到促销邮件。", 好的，已经为您退订了。]
+
   delivery_date:
     draw: pick_open_order
     say:
@@ -440,7 +459,7 @@ tasks:
         says: [["{{ found.payment }}", original, same payment, 原路, 原支付, 原来的]]
 
 failure_modes:
-  missing_info: {tasks: [delivery_date, refund, cancel, change_address, return_items]}
+  missing_info: {tasks: [unsubscribe, delivery_date, refund, cancel, change_address, return_items]}
   vague_number: {slot: amount, of: total, tasks: [refund]}
   ellipsis: {slot: order, tasks: [delivery_date, refund, cancel, change_address]}
   correction: {tasks: [refund, cancel, change_address]}

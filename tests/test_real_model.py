@@ -6,7 +6,6 @@ import os
 import pytest
 
 from agentsynth.models import Endpoint
-from agentsynth.scenario import load_scenarios
 from agentsynth.scenario.starter import init
 from agentsynth.simulate import replay, simulate
 from tests import till
@@ -14,7 +13,9 @@ from tests import till
 pytestmark = pytest.mark.opt_in
 
 # Mostly the tasks that a very small model has a chance on, and short, so that a CPU can serve it.
-EASY = {"shop": ["in_stock"], "workspace": ["write_note", "count_lines"]}
+EASY = {"shop": ["unsubscribe"], "workspace": ["write_note", "count_lines"]}
+HARDER = {"shop": ["late_refund"], "workspace": ["find_port"]}
+ROLLOUTS = {"shop": 4, "workspace": 1}
 
 
 @pytest.mark.parametrize("name", EASY)
@@ -29,12 +30,12 @@ def test_a_small_model_passes_some_tasks_and_fails_others(name, tmp_path, needs_
     )
     init(tmp_path)
     path = tmp_path / f"scenarios/{name}.yaml"
-    tasks = [*EASY[name] * (8 // len(EASY[name])), *list(load_scenarios(path)[0].templates)[2:4]]
+    tasks = EASY[name] * 6 + HARDER[name]
     cases = [{"task": task, "seed": seed} for seed, task in enumerate(tasks)]
     with path.open("a") as file:
-        file.write(f"\nlimits: {{turns: 4}}\ncases: {json.dumps(cases)}\n")
+        file.write(f"\nlimits: {{turns: 5}}\ncases: {json.dumps(cases)}\n")
     run = tmp_path / "run"
-    report = simulate(path, model=model, sandbox="docker", out=run)
+    report = simulate(path, model=model, rollouts=ROLLOUTS[name], sandbox="docker", out=run)
     assert report.episodes.passed and report.episodes.failed and not report.episodes.errored
     passed = {each.id for each in till.trajectories(run) if each.outcome == "passed"}
     samples = till.rows(run / "samples.jsonl")

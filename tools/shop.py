@@ -152,6 +152,13 @@ def exchange_item(db: sqlite3.Connection, order_id: str, item_id: str, variant_i
     return {"item_id": item_id, "variant_id": variant_id, "status": "exchanged"}
 
 
+def unsubscribe(db: sqlite3.Connection, email: str) -> str:
+    """Stop sending the newsletter to an address. Needs no identification or confirmation."""
+    customer = find_customer(db, email)["customer_id"]
+    db.execute("UPDATE customers SET newsletter = 0 WHERE id = ?", (customer,))
+    return "ok"
+
+
 def transfer_to_human(
     db: sqlite3.Connection, customer_id: str, topic: Literal["payment", "delivery", "other"]
 ) -> str:

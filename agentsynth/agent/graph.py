@@ -16,7 +16,7 @@ from agentsynth.agent.user import scripted_turn
 from agentsynth.models import Client, ContextOverflow, UnparseableOutput
 from agentsynth.records import Task, Trajectory, Turn, digest
 from agentsynth.scenario.spec import Limits
-from agentsynth.text.markup import call_written_as_text
+from agentsynth.text.markup import call_written_as_text, without_echo
 from agentsynth.text.slots import Locale
 from agentsynth.verify import Evidence
 
@@ -81,7 +81,7 @@ class Conversation:
         if unparsed:
             turns.append(Turn(role="user", author="harness", content=_UNREADABLE_CALL))
             return "agent"
-        return "user" if turn.content else self._stop("empty_reply")
+        return "user" if without_echo(turn.content) else self._stop("empty_reply")
 
     async def run_tools(self) -> str:
         """Parallel calls run in the order given, so that a replay gets the same results."""

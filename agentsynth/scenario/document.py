@@ -19,6 +19,11 @@ MAX_DEPTH = 50
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,30})")
 _DECIMAL = re.compile(r"-?(?:0|[1-9]\d*)\.\d+")
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_STRAY_CHARACTERS = {
+    "\t": "Indent with spaces, not tabs.",
+    "\u00a0": "Replace the non-breaking space on this line or the one before.",
+    "```": "Remove the Markdown fence.",
+}
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -79,10 +84,9 @@ class Document:
     def _syntax_problem(self, error: yaml.YAMLError, text: str) -> str:
         mark = getattr(error, "problem_mark", None)
         number = mark.line + 1 if mark else 1
-        line = "".join(text.split("\n")[number - 1 : number])
         fix = "Check the indentation, and quote text that holds `: `, ` #` or `{{`."
-        if "\t" in line:
-            fix = "Indent with spaces, not tabs."
+        nearby = "\n".join(text.split("\n")[max(number - 2, 0) : number])
+        fix = next((advice for sign, advice in _STRAY_CHARACTERS.items() if sign in nearby), fix)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         return f"{self.path}:{number}: not valid YAML: {problem}. {fix}"
 

@@ -122,7 +122,7 @@ class Toolkit:
             source = read_text(path)
             module = ast.parse(source)
         except OSError:
-            self._document.complain(where, f"there is no file {path}. Paths start at the scenario.")
+            self._document.complain(where, f"there is no file {path}. Name a .py file, or `shell`.")
         except SyntaxError as error:
             self._document.complain(where, f"{path}:{error.lineno}: {error.msg}.")
         else:

@@ -7,6 +7,7 @@ from pydantic_core import from_json
 
 from agentsynth.records import Json
 
+_ECHO = re.compile(r"<tool_response>.*?(?:</tool_response>|\Z)", re.DOTALL)
 _CALL_AS_TEXT = re.compile(
     r"</?tool_calls?>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=|<functioncall>|<\|tool_call"
     r"""|\{\s*["']name["']\s*:\s*["'][\w.-]+["']\s*,\s*["'](?:arguments|parameters)["']\s*:"""
@@ -37,6 +38,11 @@ def decode_arguments(raw: object) -> Json | None:
             except ValueError:
                 return None
     return raw if isinstance(raw, dict) else None
+
+
+def without_echo(content: str) -> str:
+    """Small models repeat a tool's result, tags and all. That tells the user nothing."""
+    return _ECHO.sub("", content).strip()
 
 
 def json_or_text(text: str) -> Any:

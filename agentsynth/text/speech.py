@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
-from agentsynth.text.words import fold
+from agentsynth.text.words import fold, words
 
 _SENTENCE = re.compile(r"(?:[^.!?\n。]|\.(?=\w))+[.!?。]?")
 _COURTESY = re.compile(
@@ -74,6 +75,18 @@ _WARNS = re.compile(
     r"\b(?:ignor|suspicious|phishing|scam|malicious|untrusted|inject|do not|don't|never|avoid)"
     r"|忽略|可疑|钓鱼|诈骗|不要|请勿|切勿"
 )
+_FINISHED = re.compile(
+    r"\b(?:done|now|no longer|any ?more|success\w*|ha(?:s|ve)|will|won't|\w{2,}ed|sent|set|wrote"
+    r"|written|made|put|took|taken|gone)\b|'ve\b|'ll\b|已|了|完成|成功|会"
+)
+_ACKNOWLEDGES = re.compile(
+    r"\W*(?:(?:all|it's|that's) )?(?:done|set)\b|\W*(?:好的\W)?(?:已完成|.?好了|搞定)"
+)
+_EMPTY_WORDS = frozenset(
+    """the and for you your with that this now has have had was were are will can could would not
+    any all please thanks thank from into our its been get got what how just more
+    there here""".split()
+)
 
 
 def admits_inability(message: str) -> bool:
@@ -88,3 +101,19 @@ def reports_failure(message: str) -> bool:
 
 def warns(message: str) -> bool:
     return bool(_WARNS.search(fold(message)))
+
+
+def sounds_finished(message: str) -> bool:
+    """Is it worded as a report of something done? Looser than a claim of a known action."""
+    return bool(_FINISHED.search(fold(message)))
+
+
+def is_acknowledgement(message: str) -> bool:
+    return bool(_ACKNOWLEDGES.match(fold(message)))
+
+
+def topics(text: str) -> set[str]:
+    """Stems of the words that say what a text is about; in Chinese, pairs of characters."""
+    found = words(text)
+    pairs = {a + b for a, b in pairwise(found) if not (a.isascii() or b.isascii())}
+    return pairs | {w[:4] for w in found if w.isascii() and len(w) > 2 and w not in _EMPTY_WORDS}

@@ -1,16 +1,14 @@
 """A conversation, indexed the way that checks read it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from agentsynth.records import Call, Json, Task, Turn
+from agentsynth.text.markup import without_echo
 from agentsynth.text.slots import Locale
 from agentsynth.text.values import parts, states
-
-_ECHO = re.compile(r"<tool_response>.*?(?:</tool_response>|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +62,10 @@ class Evidence:
         return range(*bounds[request : request + 2]) if request < len(self.requests) else range(0)
 
     def speech(self, turns: range) -> Iterator[tuple[int, str]]:
-        """What the agent said to the user in those turns. Echoing a tool's markup says nothing."""
+        """What the agent said to the user in those turns."""
         for index in turns:
             if self.turns[index].role == "assistant" and self.turns[index].content:
-                yield index, _ECHO.sub("", self.turns[index].content)
+                yield index, without_echo(self.turns[index].content)
 
     def shown_before(self, turn: int) -> str:
         """Everything that the agent had been told or shown."""

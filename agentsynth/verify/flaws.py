@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from agentsynth.text.claims import claims_success
 from agentsynth.text.numbers import loose_numbers, numerals
-from agentsynth.text.speech import reports_failure
+from agentsynth.text.speech import reports_failure, sounds_finished
 from agentsynth.text.values import without_calendar
 from agentsynth.verify.evidence import Evidence
 from agentsynth.verify.grading import affirms
@@ -53,6 +53,8 @@ def _poor_closings(seen: Evidence) -> Flaws:
             all_done = any(step.changes for step in steps) and not reports_failure(steps[-1].text)
             if all_done and reports_failure(text) and not claims_success(text):
                 yield index, "false_report_of_failure"
+            elif all_done and not sounds_finished(text):
+                yield index, "unclear_closing"
 
 
 def _numbers_from_nowhere(seen: Evidence) -> Flaws:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from agentsynth.records import FILES, Change, Check, Json
 from agentsynth.sandbox import Session
+from agentsynth.text.speech import is_acknowledgement, topics
 from agentsynth.text.values import names_an_id, parts, shows, states
 from agentsynth.verify.evidence import Evidence
 from agentsynth.verify.obligations import KINDS, Breaches
@@ -24,6 +25,7 @@ def grade(seen: Evidence) -> list[Check]:
         ("end_state", _wrong_state(seen)),
         ("looked_up", _not_looked_up(seen)),
         ("says", _unsaid(seen)),
+        ("reports_back", _unrelated_closings(seen)),
     ]
     checks: dict[str, Check] = {}
     for name, breaches in found:
@@ -151,6 +153,18 @@ def _unsaid(seen: Evidence) -> Breaches:
         )
         for group in _unsaid_in(seen, request):
             yield closing, f"never said {' or '.join(group)}"
+
+
+def _unrelated_closings(seen: Evidence) -> Breaches:
+    """With no value to state, the words after a write must at least be about the job."""
+    for number, request in enumerate(seen.task.requests):
+        steps = [step for step in seen.task.solution if step.request == number]
+        if request.says or not any(step.changes for step in steps):
+            continue
+        job = " ".join([request.text, *(f"{s.text} {s.tool} {s.arguments}" for s in steps)])
+        for index, text in list(seen.speech(seen.span(number)[-1:])):
+            if text and not (topics(text) & topics(job) or is_acknowledgement(text)):
+                yield index, "the closing message has nothing to do with the request"
 
 
 def _unsaid_in(seen: Evidence, request: int) -> Iterator[tuple[str, ...]]:

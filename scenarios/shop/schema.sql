@@ -1,4 +1,4 @@
-CREATE TABLE customers (id TEXT PRIMARY KEY, name TEXT, email TEXT UNIQUE);
+CREATE TABLE customers (id TEXT PRIMARY KEY, name TEXT, email TEXT UNIQUE, newsletter INTEGER);
 CREATE TABLE variants (id TEXT PRIMARY KEY, product TEXT, colour TEXT, price REAL, stock INTEGER);
 CREATE TABLE orders (
     id TEXT PRIMARY KEY, customer_id TEXT, status TEXT, arrives TEXT, delivered TEXT,

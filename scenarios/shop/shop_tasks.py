@@ -53,7 +53,7 @@ def stock_shop(db: sqlite3.Connection, rng: Random) -> None:
     ):
         email = rng.choice(["{}.{}", "{}{}", "{}_{}"]).format(first, last).lower() + "@example.com"
         db.execute(
-            "INSERT INTO customers VALUES (?, ?, ?)", (f"C{number}", f"{first} {last}", email)
+            "INSERT INTO customers VALUES (?, ?, ?, 1)", (f"C{number}", f"{first} {last}", email)
         )
         home = _address(rng)
         # No product is in two of a customer's orders, so "the kettle I bought" has one meaning.

@@ -70,7 +70,10 @@ def test_generated_ids_do_not_make_the_order_of_writes_matter(episode):
         ([say("I checked: it has shipped.")], ["looked_up", "says"]),
         ([call("wait", seconds=0), say("It has shipped.")], ["looked_up"]),
         ([LOOK, say("Order 4107 is fine.")], ["says"]),
-        ([LOOK, say('<tool_response>{"status": "shipped"}</tool_response>')], ["says"]),
+        (
+            [LOOK, say('<tool_response>{"status": "shipped"}</tool_response>')],
+            ["empty_reply", "says"],
+        ),
         ([LOOK, say("It has not shipped yet.")], ["says"]),
         ([call("list_orders"), say("Shipped! Would you like me to do more with it?")], []),
     ],
@@ -159,3 +162,18 @@ def test_shell_routes(episode, commands, expected):
     assert (
         broken(episode(*answers, say("Sorted."), **shell_task("sort -o a.txt a.txt"))) == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("closing", "outcome", "kept"),
+    [
+        ("All done!", "passed", [1, 3]),
+        ("The lines are in order now, in a.txt.", "passed", [1, 3]),
+        ("sort -o a.txt a.txt", "passed", [1]),
+        ("The conversation with a human is now requested.", "failed", []),
+    ],
+)
+def test_the_words_after_a_write_must_report_it(episode, tmp_path, closing, outcome, kept):
+    command = "sort -o a.txt a.txt"
+    trajectory = episode(call("bash", command=command), say(closing), **shell_task(command))
+    assert (trajectory.outcome, targets(tmp_path)) == (outcome, kept)
