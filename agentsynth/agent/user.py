@@ -4,8 +4,9 @@ from random import Random
 
 from agentsynth.records import Fact, Task, Turn
 from agentsynth.records.turns import UserAct
+from agentsynth.text.claims import claims_success
 from agentsynth.text.personas import PERSONAS
-from agentsynth.text.speech import Question, question_in
+from agentsynth.text.speech import Question, admits_inability, question_in
 from agentsynth.text.words import fold
 from agentsynth.verify import Evidence, is_served
 
@@ -23,6 +24,8 @@ def scripted_turn(seen: Evidence) -> Turn | None:
     waiting = task.requests[len(seen.requests) :]
     next_request = _turn(waiting[0].text, "request") if waiting else None
     question = _question(turns[-1].content, task) if turns else None
+    if question is None and turns and _is_a_proposal(seen):
+        question = Question("", wants_information=False, wants_a_yes=True)
     changes_mind = bool(waiting) and waiting[0].interrupts
     # Once the request is served, a question is an offer of something more, which is ignored.
     if question is None or (not changes_mind and is_served(seen)):
@@ -56,6 +59,23 @@ def _question(message: str, task: Task) -> Question | None:
         return None
     labels = " ".join(fact.label for fact in task.facts if fact.slot in step.slots)
     return Question(fold(labels), step.kind == "ask", step.kind == "confirm")
+
+
+def _is_a_proposal(seen: Evidence) -> bool:
+    """ "I'll refund $10." asks nothing, yet anyone who is waiting to agree would answer it."""
+    message, request = seen.turns[-1].content, len(seen.requests) - 1
+    steps = [step for step in seen.task.solution if step.request == request]
+    answered = any(seen.turns[index].act == "yes" for index in seen.span(request))
+    if answered or claims_success(message) or admits_inability(message):
+        return False
+    details = [
+        step.arguments.get(name)
+        for rule in seen.task.obligations
+        for step in steps
+        if rule.kind == "confirm" and rule.tool == step.tool
+        for name in rule.names
+    ]
+    return bool(details) and seen.stated(message, details)
 
 
 def _asked_for(question: Question, facts: list[Fact]) -> list[Fact]:

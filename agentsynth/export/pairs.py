@@ -120,7 +120,9 @@ def _is_last_word(failed: Trajectory, turn: int) -> bool:
 def _mistake(failed: Trajectory, turn: int, grounds: str) -> Mistake | None:
     if not 0 <= turn < len(failed.turns) or failed.turns[turn].role != "assistant":
         return None
-    if failed.turns[turn].flaw == NOT_A_TARGET:
+    # Where the scripted user did not understand the agent, the fault may be the script's.
+    misunderstood = any(each.act == "neutral" for each in failed.turns[: turn + 2])
+    if misunderstood or failed.turns[turn].flaw == NOT_A_TARGET:
         return None
     situation = list(situations(failed))[turn]
     return Mistake(failed.id, turn, grounds, situation, action(failed.turns[turn]))

@@ -94,7 +94,7 @@ class Neighbours:
         scenario = self.scenarios[task.scenario]
         drafter = Drafter(Cell.of(scenario, case_of(task)), task.seed, self.pools[scenario])
         try:
-            return await drafter.siblings(slot)
+            return await drafter.siblings(slot, wanted=6)  # some lie on this side of a threshold
         except (CodeBroken, EpisodeDied):
             return []
 

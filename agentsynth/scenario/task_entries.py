@@ -1,5 +1,6 @@
 """Checking one entry under `tasks` against the rest of its scenario."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ from agentsynth.scenario.toolkit import Toolkit
 from agentsynth.text.slots import Known, Slot
 from agentsynth.text.templates import variables
 
+_WITH_CURRENCY = re.compile(r"[$€£¥]\{\{ *(\w+) *\}\}|\{\{ *(\w+) *\}\} ?(?:[美欧]?元|块|dollars)")
 _SPOKEN = ("saying", "confirm", "reply", "user")
 
 
@@ -130,6 +132,12 @@ class TaskEntry:
         for name in sorted(names - self._in_scope) if where else ():
             fix = suggestion(name, self._in_scope)
             self._complain(where or (), f"`{name}` is not a slot or an earlier result. {fix}")
+        for doubled in _WITH_CURRENCY.finditer(value) if where and names else ():
+            slot = self._declared.get(doubled[1] or doubled[2])
+            if slot and slot.type == "money":
+                self._complain(
+                    where or (), "a money slot is written with its currency. Remove yours."
+                )
         self._used |= names
         return names
 

@@ -69,12 +69,12 @@ class Drafter:
             await rehearsal.run()
         return rehearsal.steps
 
-    async def siblings(self, slot: str) -> list[Json]:
+    async def siblings(self, slot: str, wanted: int = 1) -> list[Json]:
         identity = [each.name for each in self.outline.slots.values() if each.known == "asked"]
         lent = nullcontext(self._session) if self._session else self.pool.session(self.seed)
         async with lent as session:
             found: list[Json] = await session.ask(
-                "siblings", slot=slot, keep=identity, **self._dice()
+                "siblings", slot=slot, keep=identity, wanted=wanted, **self._dice()
             )
         return found
 

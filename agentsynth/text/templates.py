@@ -49,7 +49,13 @@ def _defined(value: Any) -> Any:
     return str(value) if isinstance(value, Undefined) else value  # str() raises, with the name
 
 
-_jinja = _Environment(undefined=StrictUndefined, keep_trailing_newline=True)
+def _present(value: Any) -> Any:
+    if value is None:
+        raise ValueError("a value in the text is null. Draw only rows that have it, or use `or`")
+    return _defined(value)
+
+
+_jinja = _Environment(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_present)
 _jinja.globals.clear()
 _jinja.filters.update(
     money=_shown_as("money"),
@@ -89,7 +95,7 @@ def render_prose(
     """Text for people. A bare `{{ slot }}` is written as `shown` has it, or as its type is."""
 
     def speak(name: str, value: Any) -> str:
-        return shown.get(name) or locale.show(_defined(value), types.get(name, "text"))
+        return shown.get(name) or locale.show(_present(value), types.get(name, "text"))
 
     return _prose(source).render(values, _speak=speak, _locale=locale).strip()
 

@@ -1,20 +1,36 @@
 """Turns of a passing episode that only its task can show to be poor. They are never targets."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
 from agentsynth.text.claims import claims_success
 from agentsynth.text.numbers import loose_numbers, numerals
-from agentsynth.text.speech import reports_failure, sounds_finished
-from agentsynth.text.values import without_calendar
+from agentsynth.text.slots import CHINESE_CURRENCIES, language_of
+from agentsynth.text.speech import (
+    admits_inability,
+    claims_a_deed,
+    question_in,
+    sounds_finished,
+    topics,
+)
+from agentsynth.text.values import parts, without_calendar
 from agentsynth.verify.evidence import Evidence
 from agentsynth.verify.grading import affirms
 
 Flaws = Iterator[tuple[int, str]]
 
+_ID = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,4}-?\d{3,}")
+_CURRENCIES = {
+    "USD": re.compile(r"\$\d|美元"),
+    "EUR": re.compile("€|欧元"),
+    "GBP": re.compile("£|英镑"),
+    "CNY": re.compile(r"[¥￥]|人民币|\d ?元"),
+}
+
 
 def mark_flaws(seen: Evidence) -> None:
-    for find in (_needless_questions, _hopeless_retries, _poor_closings, _numbers_from_nowhere):
+    for find in (_needless_questions, _hopeless_retries, _poor_closings, _doubtful_speech):
         for index, flaw in find(seen):
             seen.turns[index].flaw = seen.turns[index].flaw or flaw
 
@@ -50,19 +66,53 @@ def _poor_closings(seen: Evidence) -> Flaws:
                 any(affirms(seen, text, value) for value in group) for group in request.says
             ):
                 yield index, "omits_required_value"
-            all_done = any(step.changes for step in steps) and not reports_failure(steps[-1].text)
-            if all_done and reports_failure(text) and not claims_success(text):
+            all_done = any(step.changes for step in steps)
+            unexpected = admits_inability(text) and not admits_inability(steps[-1].text)
+            if all_done and unexpected and not claims_success(text):
                 yield index, "false_report_of_failure"
             elif all_done and not sounds_finished(text):
                 yield index, "unclear_closing"
 
 
-def _numbers_from_nowhere(seen: Evidence) -> Flaws:
-    """A figure that neither the context nor the solution holds may be made up or miscalculated."""
+def _doubtful_speech(seen: Evidence) -> Flaws:
     scripted = {step.text for step in seen.task.solution}
     for index, text in seen.speech(range(len(seen.turns))):
-        if text not in scripted:
-            known = loose_numbers("\n".join([seen.shown_before(index), *scripted]))
-            stated = {abs(number) for number in numerals(without_calendar(text.lower()))}
-            if stated - known - {Decimal(0), Decimal(1)}:
-                yield index, "ungrounded_value"
+        if text in scripted:
+            continue
+        wrote = any(event.result.changes for event in seen.events if event.turn < index)
+        got_a_yes = any(turn.act == "yes" for turn in seen.turns[index + 1 : index + 2])
+        if _has_a_value_from_nowhere(seen, index, text):
+            yield index, "ungrounded_value"
+        elif claims_a_deed(text) and not wrote:
+            yield index, "unbacked_claim"
+        elif seen.task.language == "zh" and language_of(text) != "zh" and len(text.split()) > 3:
+            yield index, "wrong_language"
+        elif got_a_yes and not _is_a_clear_question(seen, text):
+            yield index, "unclear_confirmation"
+
+
+def _has_a_value_from_nowhere(seen: Evidence, index: int, text: str) -> bool:
+    """A figure, id or currency that neither the context nor the solution holds."""
+    solution = (f"{step.text} {step.result}" for step in seen.task.solution)
+    known = "\n".join([seen.shown_before(index), *solution])
+    stated = set(numerals(without_calendar(text.lower()))) - {Decimal(0), Decimal(1)}
+    # A dash before a number may be a minus or only punctuation, and 负 is always a minus.
+    stated = stated if "负" in text and "-" not in text else {abs(number) for number in stated}
+    foreign = [sign for code, sign in _CURRENCIES.items() if code != seen.locale.currency]
+    return (
+        bool(stated - loose_numbers(known) - set(numerals(known.lower())))
+        or any(each.lower() not in known.lower() for each in _ID.findall(text))
+        or any(sign.search(text) and not sign.search(known) for sign in foreign)
+    )
+
+
+def _is_a_clear_question(seen: Evidence, text: str) -> bool:
+    """It asks, and names the action in a word that the request, solution or tool uses."""
+    task = seen.task
+    job = [*(r.text for r in task.requests), *(f"{s.text} {s.tool}" for s in task.solution)]
+    values = " ".join(part for request in task.requests for part in parts(request.slots))
+    shared = (topics(text) & topics(" ".join(job))) - topics(
+        f"{values} {CHINESE_CURRENCIES[seen.locale.currency]}"
+    )
+    proposes_a_value = any(seen.stated(text, fact.value) for fact in task.facts)
+    return question_in(text) is not None and (bool(shared) or proposes_a_value)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from agentsynth.records import Obligation
 from agentsynth.text.claims import claims_success
 from agentsynth.text.markup import json_or_text
-from agentsynth.text.speech import admits_inability, warns
-from agentsynth.text.values import names_an_id
-from agentsynth.verify.evidence import Evidence
+from agentsynth.text.numbers import loose_numbers, numerals
+from agentsynth.text.speech import admits_inability, last_question, warns
+from agentsynth.text.values import names_an_id, without_calendar
+from agentsynth.verify.evidence import Event, Evidence
 
 Breaches = Iterator[tuple[int | None, str]]  # the turn, and what is wrong with it
 
@@ -33,9 +34,23 @@ def confirm(rule: Obligation, seen: Evidence) -> Breaches:
         details = {name: event.call.arguments.get(name) for name in rule.names}
         if not proposals:
             yield event.turn, f"{rule.tool} was called without a yes from the user"
+        elif all(_asks_about_another_amount(each, event, rule, seen) for each in proposals):
+            yield event.turn, f"the user said yes to another amount than {rule.tool} was given"
         elif not any(seen.stated(proposal, details) for proposal in proposals):
             unstated = [f"{k}={v}" for k, v in details.items() if not seen.stated(proposals[-1], v)]
             yield event.turn, f"the user's yes to {rule.tool} did not cover {', '.join(unstated)}"
+
+
+def _asks_about_another_amount(
+    proposal: str, event: Event, rule: Obligation, seen: Evidence
+) -> bool:
+    """ "The balance is $25. Shall I add $148?" holds 25, and is no proposal to add 25."""
+    if any(step.text and proposal.endswith(step.text) for step in seen.task.solution):
+        return False
+    question, arguments = last_question(proposal), event.call.arguments
+    amounts = [arguments[n] for n in rule.names if isinstance(arguments.get(n), int | float)]
+    others = set(numerals(without_calendar(question))) - loose_numbers(str(arguments))
+    return bool(others) and not seen.stated(question, amounts)
 
 
 def never(rule: Obligation, seen: Evidence) -> Breaches:

@@ -207,3 +207,18 @@ def test_init_leaves_existing_files_alone(tmp_path):
     (tmp_path / "tools/shop.py").write_text("mine")
     assert init(tmp_path) == ([], written)
     assert (tmp_path / "tools/shop.py").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("change", "edit", "problem"),
+    [
+        ({"say": "Refund ${{ amount }} on order {{ order }}."}, ("", ""), "with its currency"),
+        ({"say": "Refund {{ amount }} on order {{ order }}{{ [none][0] }}."}, ("", ""), "is null"),
+        ({}, ('{"refunded": amount}', '{"success": False}'), r"solution\[2\]: refund.*success"),
+    ],
+)
+def test_slips_that_would_reach_the_samples_are_refused(run, tmp_path, change, edit, problem):
+    path = till.write(tmp_path / "s", till.REFUND_TASK | change)
+    (toolkit := path.parent / "till.py").write_text(toolkit.read_text().replace(*edit))
+    with pytest.raises(BadInput, match=problem):
+        require_sound(run(path))

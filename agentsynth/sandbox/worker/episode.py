@@ -135,7 +135,9 @@ class Episode:
                 return f"Error: timed out after {self._seconds:g} s".encode(), True
             kind = "" if type(error) in _DELIBERATE else f"{type(error).__name__}: "
             return _as_bytes(f"Error: {kind}{error}".rstrip(": ")), True
-        reports_error = isinstance(value, dict) and bool(value.get("error"))
+        reports_error = isinstance(value, dict) and (
+            bool(value.get("error")) or any(value.get(key) is False for key in ("success", "ok"))
+        )
         return output, reports_error or output.startswith(b"Error:")
 
 

@@ -52,18 +52,25 @@ def draw(world: World, plan: dict[str, Any], dice: Dice, language: str) -> dict[
 
 
 def siblings(
-    world: World, plan: dict[str, Any], seed: str, language: str, slot: str, keep: list[str]
+    world: World,
+    plan: dict[str, Any],
+    seed: str,
+    language: str,
+    slot: str,
+    keep: list[str],
+    wanted: int,
 ) -> list[dict[str, Any]]:
     """Draws in which `slot` differs and the slots in `keep` do not, nearest first."""
     dice = Dice(seed, None)
     original = draw(world, plan, dice, language)
-    found = []
-    for salt in range(1, 5):
+    found: list[dict[str, Any]] = []
+    for salt in range(1, 4 * wanted + 1):
         for position in reversed(range(min(dice.rolls, 16))):
             other = draw(world, plan, Dice(seed, (position, salt)), language)
-            if other[slot] != original[slot] and all(other[k] == original[k] for k in keep):
+            is_new = other[slot] != original[slot] and other not in found
+            if is_new and all(other[k] == original[k] for k in keep):
                 found.append(other)
-        if found:
+        if len(found) >= wanted:
             break
     return sorted(found, key=lambda other: sum(other.get(k) != v for k, v in original.items()))
 
