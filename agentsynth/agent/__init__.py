@@ -2,7 +2,7 @@
 
 from agentsynth.agent.episode import BROKEN_SOLUTION, Cast, play
 from agentsynth.agent.policies import ModelPolicy, Policy, ScriptedPolicy
-from agentsynth.agent.proof import prove, solution_problem
+from agentsynth.agent.proof import play_reference, prove, solution_problem
 
 __all__ = [
     "BROKEN_SOLUTION",
@@ -11,6 +11,7 @@ __all__ = [
     "Policy",
     "ScriptedPolicy",
     "play",
+    "play_reference",
     "prove",
     "solution_problem",
 ]

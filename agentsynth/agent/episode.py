@@ -57,8 +57,7 @@ async def play(
     except tuple(_NOT_THE_AGENTS_FAULT) as error:
         trajectory.outcome, trajectory.checks = "errored", ()
         trajectory.stop_reason, trajectory.error = _NOT_THE_AGENTS_FAULT[type(error)], str(error)
-    trajectory.modes = _modes_that_took_effect(task, trajectory)
-    trajectory.idle_modes = tuple(mode for mode in task.modes if mode not in trajectory.modes)
+    note_modes(task, trajectory)
     return trajectory
 
 
@@ -105,20 +104,22 @@ async def _play_in(
                 "Most of the time went on waiting for the model. Lower --concurrency."
             )
             return
-    seen = conversation.evidence()
-    checks = verdicts(trajectory, seen)
-    if trajectory.stop_reason == FINISHED:
-        checks += await run_checkers(scenario.templates[task.template].checkers, seen, session)
-    trajectory.checks = tuple(checks)
-    trajectory.outcome = "passed" if all(check.passed for check in checks) else "failed"
+    seen, template = conversation.evidence(), scenario.templates[task.template]
+    checkers = template.checkers if trajectory.stop_reason == FINISHED else []
+    conclude(trajectory, seen, await run_checkers(checkers, seen, session))
+    if (
+        trajectory.outcome == "passed"
+        and template.spec.expect.judged
+        and cast.policy.name != REFERENCE
+    ):
+        trajectory.outcome = "unverified"
+
+
+def conclude(trajectory: Trajectory, seen: Evidence, own_checks: list[Check]) -> None:
+    trajectory.checks = (_stopped(trajectory), *grade(seen), *own_checks)
+    trajectory.outcome = "passed" if all(check.passed for check in trajectory.checks) else "failed"
     if trajectory.outcome == "passed":
         mark_flaws(seen)
-        if scenario.templates[task.template].spec.expect.judged and cast.policy.name != REFERENCE:
-            trajectory.outcome = "unverified"
-
-
-def verdicts(trajectory: Trajectory, seen: Evidence) -> list[Check]:
-    return [_stopped(trajectory), *grade(seen)]
 
 
 def _stopped(trajectory: Trajectory) -> Check:
@@ -147,7 +148,7 @@ async def _assign_blame(
                 trajectory.checks = (_stopped(trajectory).model_copy(update={"turn": culprit}),)
 
 
-def _modes_that_took_effect(task: Task, trajectory: Trajectory) -> tuple[str, ...]:
+def note_modes(task: Task, trajectory: Trajectory) -> None:
     """A fault counts once it has fired, and a later request once it has been made."""
     fired = {turn.fault for turn in trajectory.turns}
     offered = {name for name, schema in task.tool_edits.items() if schema}
@@ -155,4 +156,6 @@ def _modes_that_took_effect(task: Task, trajectory: Trajectory) -> tuple[str, ..
     must_fire = {f.mode for f in task.faults if not (f.effect == "refuse" and f.tool in offered)}
     made = sum(turn.act == "request" for turn in trajectory.turns)
     unmade = {request.mode for request in task.requests[made:]}
-    return tuple(mode for mode in task.modes if mode not in (must_fire - fired) | unmade)
+    idle = (must_fire - fired) | unmade
+    trajectory.modes = tuple(mode for mode in task.modes if mode not in idle)
+    trajectory.idle_modes = tuple(mode for mode in task.modes if mode in idle)

@@ -1,9 +1,9 @@
-"""Making sure that a task's solution passes the task's own checks."""
+"""Playing a task's own solution, which must pass the task's own checks."""
 
 from langgraph.constants import END
 
-from agentsynth.agent.episode import Cast, new_trajectory, play, verdicts
-from agentsynth.agent.graph import Conversation
+from agentsynth.agent.episode import Cast, conclude, new_trajectory, note_modes, play
+from agentsynth.agent.graph import Conversation, converse
 from agentsynth.agent.policies import ScriptedPolicy
 from agentsynth.agent.tools import Tools
 from agentsynth.records import Json, Task, Trajectory
@@ -11,12 +11,30 @@ from agentsynth.sandbox import Pool, Result, SandboxLost
 from agentsynth.scenario import Scenario
 
 
+async def play_reference(scenario: Scenario, task: Task, pool: Pool, cast: Cast) -> Trajectory:
+    """The reference agent's episode. Calls that have already been executed are not run twice."""
+    if not _was_executed(scenario, task) or cast.user_model:
+        return await play(scenario, task, pool, cast)
+    conversation = _over_its_results(scenario, task)
+    await converse(conversation)
+    return _concluded(conversation)
+
+
 async def prove(scenario: Scenario, task: Task, pool: Pool) -> str:
     """Why the solution fails; "" if it passes."""
-    if task.faults or scenario.templates[task.template].checkers:
-        reference = await play(scenario, task, pool, Cast(ScriptedPolicy()))
+    if _was_executed(scenario, task):
+        conversation, node = _over_its_results(scenario, task), "user"
+        # Nothing is recorded, and the graph would cost more than the rest of the proof.
+        nodes = {
+            "user": conversation.user,
+            "agent": conversation.agent,
+            "tools": conversation.run_tools,
+        }
+        while node != END:
+            node = await nodes[node]()
+        reference = _concluded(conversation)
     else:
-        reference = await _from_its_results(scenario, task)
+        reference = await play(scenario, task, pool, Cast(ScriptedPolicy()))
     if reference.stop_reason == "sandbox_lost":
         raise SandboxLost(reference.error)
     return solution_problem(scenario, reference)
@@ -46,19 +64,19 @@ class _Executed:
         return Result(text=step.result, error=step.error, changes=step.changes)
 
 
-async def _from_its_results(scenario: Scenario, task: Task) -> Trajectory:
-    """With no fault to inject, running the same calls again would show nothing new."""
+def _was_executed(scenario: Scenario, task: Task) -> bool:
+    """Making a task runs its solution in a sandbox. Faults and checkers need another run."""
+    return not (task.broken or task.faults or scenario.templates[task.template].checkers)
+
+
+def _over_its_results(scenario: Scenario, task: Task) -> Conversation:
     policy = ScriptedPolicy()
     trajectory = new_trajectory(scenario, task, policy)
     tools, locale = Tools(task, trajectory.tools, _Executed(task)), scenario.locale(task.language)
-    conversation = Conversation(task, trajectory, policy, tools, None, locale, scenario.spec.limits)
-    nodes = {
-        "user": conversation.user,
-        "agent": conversation.agent,
-        "tools": conversation.run_tools,
-    }
-    node = "user"
-    while node != END:
-        node = await nodes[node]()
-    trajectory.checks = tuple(verdicts(trajectory, conversation.evidence()))
-    return trajectory
+    return Conversation(task, trajectory, policy, tools, None, locale, scenario.spec.limits)
+
+
+def _concluded(conversation: Conversation) -> Trajectory:
+    conclude(conversation.trajectory, conversation.evidence(), [])
+    note_modes(conversation.task, conversation.trajectory)
+    return conversation.trajectory

@@ -10,6 +10,7 @@ from agentsynth.agent import (
     ModelPolicy,
     ScriptedPolicy,
     play,
+    play_reference,
     solution_problem,
 )
 from agentsynth.agent.branching import deciding_turn
@@ -89,7 +90,8 @@ class Rollouts:
         if (known := self.run.trajectory(name)) and known.outcome != "errored":
             return known
         async with self.places:
-            trajectory = await play(self.scenario, self.task, self.pool, cast)
+            player = play if self.models.student else play_reference
+            trajectory = await player(self.scenario, self.task, self.pool, cast)
         if self.models.student is None and (problem := solution_problem(self.scenario, trajectory)):
             trajectory.outcome, trajectory.stop_reason = "errored", BROKEN_SOLUTION
             trajectory.error = problem

@@ -114,10 +114,8 @@ async def _run(
             pools_for(backend, blueprints, cpu_bound=not any(clients))
         )
         phases = Phases(run, dict(zip(scenarios, pools, strict=True)), Models(*clients), progress)
-        await phases.draw(run.setting("tasks"), seed, concurrency)
-        await phases.play_all(
-            run.setting("tasks"), Sampling(**run.setting("sampling")), concurrency
-        )
+        sampling = Sampling(**run.setting("sampling"))
+        await phases.play_all(run.setting("tasks"), sampling, concurrency, seed)
 
 
 def _require_a_judge(scenarios: list[Scenario], gate: Gate) -> None:
