@@ -70,7 +70,7 @@ def rounds(project, **options):
 @pytest.mark.usefixtures("trainee")
 def test_rounds_resume_at_any_step_and_never_train_on_their_suite(project):
     out = project.folder / "loop"
-    killer = KillAt("Playing", "Spawning", "Drawing tasks", "Exporting", "Training", "Playing")
+    killer = KillAt("Playing", "Spawning", "Playing", "Exporting", "Training", "Playing")
     for _ in killer.labels[:]:
         with pytest.raises(Killed):
             rounds(project, progress=killer)

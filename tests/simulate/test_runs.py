@@ -170,7 +170,10 @@ def test_an_interrupt_keeps_what_finished_and_no_container(
     ]
     arguments += ["--concurrency=1", f"--out={tmp_path}/run"]
     process = subprocess.Popen(
-        [sys.executable, "-m", "agentsynth", *arguments], stderr=subprocess.PIPE
+        [sys.executable, "-m", "agentsynth", *arguments],
+        stderr=subprocess.PIPE,
+        # A shell starts its background jobs with SIGINT ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_until(lambda: len(stub.requests) > 6)
     assert containers(process.pid)
