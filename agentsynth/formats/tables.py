@@ -1,0 +1,51 @@
+"""Lines and cells out of text files: .txt, CSV and TSV."""
+
+import csv
+import io
+from pathlib import Path
+
+from agentsynth.errors import BadInput
+
+TABLES = (".csv", ".tsv")
+TEXTS = (".txt", ".text", "")
+
+csv.field_size_limit(1 << 30)
+
+
+def text_lines(file: Path) -> list[tuple[int, str]]:
+    return list(enumerate(_text(file).split("\n"), 1))
+
+
+def table_rows(file: Path) -> list[tuple[int, list[str]]]:
+    """(line, cells). The delimiter is the one that splits the rows most evenly."""
+    text = _text(file)
+    delimiters = "\t,;|" if file.suffix.lower() == ".tsv" else ",;\t|"
+    try:
+        delimiter = max(delimiters, key=lambda each: _evenness(text, each))
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter)
+        return [(reader.line_num, cells) for cells in reader]
+    except csv.Error as error:
+        raise BadInput(f"{file} is not a valid table: {error}. Check its quotes.") from error
+
+
+def _text(file: Path) -> str:
+    not_utf8 = BadInput(f"{file} is not UTF-8 text. Save it as UTF-8.")
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise not_utf8 from error
+    if "\0" in text:
+        raise not_utf8
+    return text
+
+
+def _evenness(text: str, delimiter: str) -> float:
+    """The share of the first rows that it splits into the same number of columns.
+
+    A file of one column splits evenly on nothing, and keeps the commas of its sentences.
+    """
+    rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter)
+    widths = [len(row) for row in rows if row]
+    usual = max(set(widths), key=widths.count, default=1)
+    even = widths.count(usual) / max(len(widths), 1)
+    return even if usual > 1 else even / 2
