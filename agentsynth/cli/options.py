@@ -22,24 +22,28 @@ seed = click.option("--seed", default=0, help="The same seed draws the same task
 
 
 def endpoint(flag: str, name: str | None, base_url: str | None, **fields: Any) -> "Endpoint | None":
-    """The model named by `flag`: a name on the server at `base_url`, or a JSON object."""
+    """The model named by `flag`: a name at `base_url`, hf:ID, vllm:ID or a JSON object."""
     if name in (None, "reference"):
         return None
 
     from pydantic import ValidationError
 
     from agentsynth.errors import BadInput
-    from agentsynth.models import Endpoint
+    from agentsynth.models.endpoint import OWN_BACKENDS, Endpoint
 
-    given = {"base_url": base_url or os.environ.get("OPENAI_BASE_URL"), **fields}
     try:
-        given |= json.loads(name) if name.startswith("{") else {"model": name}
-        if given["base_url"] is None:
-            raise BadInput(f"{flag} needs --base-url, such as http://localhost:8000/v1.")
+        given = fields | (json.loads(name) if name.startswith("{") else {"model": name})
+        if not str(given.get("model")).startswith(OWN_BACKENDS):
+            given = {"base_url": base_url or os.environ.get("OPENAI_BASE_URL")} | given
+            if not given["base_url"]:
+                raise BadInput(
+                    f"{flag} needs --base-url, such as http://localhost:8000/v1."
+                    " To run the model on this machine, name it hf:ID or vllm:ID."
+                )
         return Endpoint(**{key: value for key, value in given.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
         message = first["msg"].removeprefix("Value error, ")
-        raise BadInput(f"{flag}: {first['loc'][0]}: {message}.") from None
+        raise BadInput(": ".join(map(str, [flag, *first["loc"][:1], f"{message}."]))) from None
     except ValueError as error:
         raise BadInput(f"{flag} is neither a name nor valid JSON: {error}.") from None

@@ -1,44 +1,81 @@
 """Where a model is served and how to sample from it."""
 
 import os
+from pathlib import Path
+from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from agentsynth.records import Json, Record
 
 KEY_VARIABLE = "AGENTSYNTH_API_KEY"
+OWN_BACKENDS = ("hf:", "vllm:")
 _MAY_SEE_OPENAI_KEY = {"api.openai.com", "localhost", "127.0.0.1", "::1"}
 
 
 class Endpoint(Record):
     model: str
-    base_url: str
+    base_url: str = ""  # replicas are separated by commas; none for hf: and vllm:
     key_env: str | None = None  # the name of the variable; the key itself is never stored
     temperature: float | None = None  # None leaves the server's default
     max_tokens: int = 4096
     timeout: float = 600
     retries: int = 5
     extra: Json = Field(default_factory=dict)  # merged into every chat request
+    chat_template: str | None = None  # for hf: and vllm:, a Jinja file that replaces the model's
+    serve_args: list[str] = Field(default_factory=list)  # for vllm:, added to `vllm serve`
 
     @field_validator("base_url")
     @classmethod
-    def _normalise(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise ValueError(f"{url!r} is not a URL such as http://localhost:8000/v1")
-        if parts.password or parts.query:
-            raise ValueError(f"keep credentials out of the URL, and set {KEY_VARIABLE} instead")
-        url = url.rstrip("/").removesuffix("/chat/completions")
-        return url if parts.path.strip("/") else f"{url}/v1"
+    def _normalise(cls, urls: str) -> str:
+        given = (url.strip() for url in urls.split(","))
+        return ",".join(dict.fromkeys(_normalised(url) for url in given if url))
+
+    @model_validator(mode="after")
+    def _has_a_home(self) -> Self:
+        if not self.base_url and not (self.model.startswith(OWN_BACKENDS) and self.source):
+            raise ValueError("give a base_url, or name the model as hf:ID or vllm:ID")
+        if self.chat_template and self.base_url:
+            raise ValueError("chat_template is for hf: and vllm: models; a server has its own")
+        if self.serve_args and self.backend != "vllm":
+            raise ValueError("serve_args is for vllm: models")
+        return self
+
+    @property
+    def backend(self) -> Literal["server", "hf", "vllm"]:
+        """With a URL, even `hf:NAME` is a name on that server, as some hosts spell theirs."""
+        if self.base_url:
+            return "server"
+        return "hf" if self.model.startswith("hf:") else "vllm"
+
+    @property
+    def source(self) -> str:
+        """The folder or Hugging Face id behind `hf:` or `vllm:`."""
+        name = self.model.partition(":")[2]
+        return str(Path(name).expanduser()) if name.startswith("~") else name
+
+    @property
+    def urls(self) -> list[str]:
+        return self.base_url.split(",")
 
     @property
     def is_openai(self) -> bool:
-        return urlsplit(self.base_url).hostname == "api.openai.com"
+        return urlsplit(self.urls[0]).hostname == "api.openai.com"
 
     def key(self) -> str | None:
         """OPENAI_API_KEY goes to other hosts only when `key_env` names it."""
         if self.key_env:
             return os.environ.get(self.key_env)
-        trusted = urlsplit(self.base_url).hostname in _MAY_SEE_OPENAI_KEY
+        trusted = all(urlsplit(url).hostname in _MAY_SEE_OPENAI_KEY for url in self.urls)
         return os.environ.get(KEY_VARIABLE) or (os.getenv("OPENAI_API_KEY") if trusted else None)
+
+
+def _normalised(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError(f"{url!r} is not a URL such as http://localhost:8000/v1")
+    if parts.password or parts.query:
+        raise ValueError(f"keep credentials out of the URL, and set {KEY_VARIABLE} instead")
+    url = url.rstrip("/").removesuffix("/chat/completions")
+    return url if parts.path.strip("/") else f"{url}/v1"
