@@ -7,7 +7,7 @@ from agentsynth.cli import options
 
 @click.command("doctor", short_help="See which sandboxes, and whether a model, work here.")
 @click.option("--model", metavar="M", help="Also ask this model for a tool call.")
-@click.option("--base-url", metavar="URL", help="Its server, ending in /v1.")
+@options.base_url
 def command(model: str | None, base_url: str | None) -> None:
     """Run a command in each kind of sandbox. Exits 3 if none works, or if the model does not."""
     from agentsynth.cli.display import console, printable, progress_bar

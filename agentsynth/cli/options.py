@@ -19,6 +19,13 @@ sandbox = click.option(
     help="Where tools run.  [default: Docker if an engine answers]",
 )
 seed = click.option("--seed", default=0, help="The same seed draws the same tasks.")
+base_url = click.option(
+    "--base-url",
+    metavar="URL",
+    multiple=True,
+    callback=lambda _context, _option, urls: ",".join(urls) or None,
+    help="An OpenAI-compatible server, ending in /v1. Repeat it for replicas.",
+)
 
 
 def endpoint(flag: str, name: str | None, base_url: str | None, **fields: Any) -> "Endpoint | None":

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from agentsynth.errors import InfrastructureError
 from agentsynth.models.endpoint import KEY_VARIABLE, Endpoint
 from agentsynth.models.wire import read_turn, wire_message
+from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Json, Turn, Usage
 
 T = TypeVar("T")
@@ -57,7 +58,7 @@ class Reply:
 
 
 class Client:
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, progress: Progress = SILENT) -> None:
         self.endpoint = endpoint
         self._key = endpoint.key()
 

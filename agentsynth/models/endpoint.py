@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from agentsynth.records import Json, Record
+from agentsynth.errors import BadInput
+from agentsynth.records import Json, Record, digest
 
 KEY_VARIABLE = "AGENTSYNTH_API_KEY"
 OWN_BACKENDS = ("hf:", "vllm:")
@@ -62,6 +63,19 @@ class Endpoint(Record):
     @property
     def is_openai(self) -> bool:
         return urlsplit(self.urls[0]).hostname == "api.openai.com"
+
+    def sampling(self) -> Json:
+        """What decides the model's answers, and is fit to store. A server's address may change."""
+        settings = self.model_dump(include={"model", "temperature", "max_tokens", "extra"})
+        if template := self.template_source():
+            settings["chat_template"] = digest(template)
+        return settings
+
+    def template_source(self) -> str | None:
+        try:
+            return Path(self.chat_template).read_text("utf-8-sig") if self.chat_template else None
+        except (OSError, UnicodeError) as error:
+            raise BadInput(f"Cannot read the chat_template of {self.model}: {error}.") from error
 
     def key(self) -> str | None:
         """OPENAI_API_KEY goes to other hosts only when `key_env` names it."""
