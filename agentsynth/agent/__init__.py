@@ -3,6 +3,7 @@
 from agentsynth.agent.episode import BROKEN_SOLUTION, Cast, play
 from agentsynth.agent.policies import ModelPolicy, Policy, ScriptedPolicy
 from agentsynth.agent.proof import play_reference, prove, solution_problem
+from agentsynth.agent.setup import Setup
 
 __all__ = [
     "BROKEN_SOLUTION",
@@ -10,6 +11,7 @@ __all__ = [
     "ModelPolicy",
     "Policy",
     "ScriptedPolicy",
+    "Setup",
     "play",
     "play_reference",
     "prove",

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from agentsynth.records import Call, Fault, Json, Task, Turn
 from agentsynth.sandbox import Result, Session
-from agentsynth.scenario import Scenario
+from agentsynth.scenario import Scenario, Template
 from agentsynth.text.markup import json_list, json_or_text
 from agentsynth.text.schemas import ToolSchemas
 from agentsynth.verify.evidence import Event
@@ -29,14 +29,17 @@ class Executor(Protocol):
     async def call(self, name: str, arguments: Json) -> Result: ...
 
 
+async def prepare(template: Template, session: Session, slots: Json, language: str) -> None:
+    """Put a sandbox in the state that a task starts from."""
+    if template.prepare:
+        await session.ask("prepare", hook=template.prepare, slots=slots, language=language)
+
+
 async def prepared_tools(
     scenario: Scenario, task: Task, schemas: list[Json], session: Session
 ) -> "Tools":
     """The tools of an episode, over a sandbox that has been put in the task's starting state."""
-    if hook := scenario.templates[task.template].prepare:
-        await session.ask(
-            "prepare", hook=hook, slots=task.requests[0].slots, language=task.language
-        )
+    await prepare(scenario.templates[task.template], session, task.requests[0].slots, task.language)
     return Tools(task, schemas, session)
 
 

@@ -37,6 +37,9 @@ class Turn(Record):
     calls: tuple[Call, ...] = ()
     hint: str | None = None
     flaw: str | None = None  # why this turn must never be a target, where its source knows
+    # How the record differs from what a model saw and wrote, as a user's own agent may make it.
+    # Such a turn is graded, but is neither a target nor a rejected side.
+    unfaithful: str | None = None
 
     # Tool turns.
     call_id: str = ""
