@@ -15,6 +15,7 @@ from agentsynth.store.gatings import latest_gating, outcomes_by_task
 from agentsynth.store.imports import import_drops
 from agentsynth.store.reviews import samples_behind
 from agentsynth.text.words import words
+from agentsynth.variety import Variety, run_variety
 
 PLAIN = "plain"
 FIRST_BATCH = "first_batch"
@@ -74,7 +75,9 @@ class Report(Record):
     unclassified_turns: int
     unreadable_records: int
     tokens: Usage
+    tokens_by_model: dict[str, Usage] = Field(default_factory=dict)  # every role, the judge too
     tokens_per_kept_sample: float | None
+    variety: dict[str, Variety] = Field(default_factory=dict)  # by role
     void: str | None
     notes: list[str]
 
@@ -108,6 +111,7 @@ def build_report(run: Run) -> Report:
     ).fetchone()
     gating = latest_gating(run)
     notes = list(run.setting("notes") or [])
+    notes += run.setting("budget_notes") or []
     notes += _temperature_note(run)
     samples = Samples(not_run={"gate": "the run was stopped before it"})
     if gating:
@@ -135,7 +139,9 @@ def build_report(run: Run) -> Report:
         unclassified_turns=unclassified,
         unreadable_records=sum(1 for _ in import_drops(run)),
         tokens=Usage(prompt_tokens=prompt_tokens, completion_tokens=completion_tokens),
+        tokens_by_model=run.setting("spent") or {},
         tokens_per_kept_sample=spent / samples.kept if spent and samples.kept else None,
+        variety=run_variety(run),
         void=gating.void if gating else None,
         notes=notes,
     )

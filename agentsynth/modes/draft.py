@@ -30,6 +30,7 @@ class Draft:
     withheld: dict[str, bool] = field(default_factory=dict)  # slot: whether it was said vaguely
     misread: dict[str, Json] = field(default_factory=dict)
     claimed: set[str] = field(default_factory=set)
+    wide: bool = False  # the scenario has `wording: wide`
 
     @property
     def first(self) -> Wish:

@@ -24,7 +24,7 @@ class Persona:
     yes: Phrases
     answers: Phrases
 
-    def request(self, text: str, language: str, rng: random.Random) -> str:
+    def request(self, text: str, language: str, rng: random.Random, wide: bool = False) -> str:
         opener = rng.choice(self.openers.get(language, [""]))
         closer = rng.choice(self.closers.get(language, [""])) * (rng.random() < _CLOSING_SHARE)
         return join_sentences([opener, text, closer], language)
