@@ -132,6 +132,8 @@ def screen(example: Example) -> None:
     if not example.wrong_because:
         return
     wrong = example.rejected or example.target
+    if wrong.unfaithful:
+        raise LeftOut(wrong.unfaithful, "the record is not what the model saw and wrote")
     if any(call.malformed for call in wrong.calls):
         raise LeftOut("malformed_call", "a template cannot print broken arguments as written")
     if not wrong.calls and not wrong.content.strip():
