@@ -1,5 +1,5 @@
 """Mutation testing for scenarios: proof that wrong behaviour fails and right behaviour passes."""
 
-from agentsynth.check.checking import CheckReport, Finding, check
+from agentsynth.check.checking import CheckReport, Finding, check, check_task
 
-__all__ = ["CheckReport", "Finding", "check"]
+__all__ = ["CheckReport", "Finding", "check", "check_task"]

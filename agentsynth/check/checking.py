@@ -54,8 +54,16 @@ def check(
 ) -> CheckReport:
     """Check `draws` tasks for each template and failure mode, and each pinned case."""
     loaded = load_scenarios(scenarios)
-    backend = choose_backend(sandbox, trusted=True, progress=progress)
+    trusted = all(scenario.authored for scenario in loaded)
+    backend = choose_backend(sandbox, trusted=trusted, progress=progress)
     return run_blocking(_check_all(loaded, backend, draws, seed, progress))
+
+
+async def check_task(cell: Cell, task: Task, pool: Pool) -> CheckReport:
+    """What `check` finds in one task that has been drawn."""
+    report = CheckReport()
+    await _Trial(cell, task, pool, Drawing({cell.scenario: pool}, 0), report).run()
+    return report
 
 
 async def _check_all(

@@ -41,6 +41,11 @@ class Scenario:
     modes: dict[str, list[Mode]]  # by name; a mode may be set up in several ways
     fingerprint: dict[str, str]  # a digest of each source, under a name fit for messages
 
+    @property
+    def authored(self) -> bool:
+        """No model wrote its calls, so they may run where there is no sandbox."""
+        return not any("generator" in case.lineage for case in self.spec.cases)
+
     def locale(self, language: str) -> Locale:
         glossary = self.spec.glossary.get(cast(Language, language), {})
         return Locale(language, self.spec.currency, glossary)

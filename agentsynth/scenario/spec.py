@@ -284,4 +284,8 @@ class ScenarioSpec(Part):
         dict[Name, Options], BeforeValidator(_named, str | list[str] | dict[str, Any])
     ] = {}
     mix: Mix = Mix()
+    wording: Literal["fixed", "wide"] = Field(
+        default="fixed",
+        description="`wide`: personas and failure modes word requests in many more ways.",
+    )
     cases: list[Case] = Field(default=[], description="If given, the only tasks that it yields.")

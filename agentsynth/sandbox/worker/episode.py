@@ -39,7 +39,8 @@ class Episode:
     def serve(self, channel: int) -> None:
         buffer = bytearray()
         while True:
-            request = json.loads(frames.receive(channel, buffer)[2])
+            ticket, _, payload = frames.receive(channel, buffer)
+            request = json.loads(payload)
             self._seed = request.pop("seed", self._seed)
             try:
                 reply = frames.encode({"value": getattr(self, request.pop("do"))(**request)})
@@ -47,7 +48,7 @@ class Episode:
                 reply = frames.encode({"broken": explain(error)})
             if os.getpid() != self._pid:  # a tool forked, and its child came back here
                 return
-            frames.send(channel, frames.pack(0, reply))
+            frames.send(channel, frames.pack(ticket, reply))
 
     def call(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         # Seeding by writes so far keeps an extra read from changing the ids that get generated.

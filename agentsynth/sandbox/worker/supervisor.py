@@ -17,6 +17,7 @@ from .episode import Episode
 from .world import World, explain
 
 PATROL_SECONDS = 0.05
+_urandom = os.urandom  # before the clock module seeds it
 
 
 class _Child:
@@ -24,6 +25,7 @@ class _Child:
         self.number, self.pid, self.uid, self.channel = number, pid, uid, channel
         self.buffer = bytearray()
         self.deadline: float | None = None  # set while a request is in flight
+        self.ticket = 0  # a reply must quote it, so that none can be written ahead of its request
         self.death = ""
 
 
@@ -100,8 +102,9 @@ class Supervisor:
             self._answer(number, {"died": child.death})
             return
         child.deadline = time.monotonic() + seconds
+        child.ticket = int.from_bytes(_urandom(4), "big")
         try:
-            child.channel.sendall(frames.pack(number, payload))
+            child.channel.sendall(frames.pack(child.ticket, payload))
         except OSError:
             self._end(child, "its process stopped answering")
 
@@ -137,7 +140,9 @@ class Supervisor:
             return
         if not chunk:
             self._end(child, "its process ended")
-        elif frame and child.deadline is not None:
+        elif frame and (child.deadline is None or frame[0] != child.ticket):
+            self._end(child, "it wrote to the worker's channel")
+        elif frame:
             child.deadline = None
             self._replies += frames.pack(child.number, frame[2])
 
