@@ -27,8 +27,8 @@ def examine_sandboxes(progress: Progress = SILENT) -> list[Finding]:
     return [run_blocking(_try_sandbox(kind(progress))) for kind in (DockerBackend, LocalBackend)]
 
 
-def examine_model(endpoint: Endpoint) -> Finding:
-    return run_blocking(_try_model(endpoint))
+def examine_model(endpoint: Endpoint, progress: Progress = SILENT) -> Finding:
+    return run_blocking(_try_model(endpoint, progress))
 
 
 async def _try_sandbox(backend: Backend) -> Finding:
@@ -45,18 +45,19 @@ async def _try_sandbox(backend: Backend) -> Finding:
     return Finding(part, not result.error, ", ".join(result.text.splitlines()))
 
 
-async def _try_model(endpoint: Endpoint) -> Finding:
+async def _try_model(endpoint: Endpoint, progress: Progress) -> Finding:
     part = f"model {endpoint.model}"
     tool = tool_schema(
         "get_weather", "The weather in a city.", {"city": {"type": "string"}}, ["city"]
     )
     request = [{"role": "user", "content": "Use the tool to get the weather in Oslo."}]
     try:
-        async with Client(endpoint) as client:
+        async with Client(endpoint, progress) as client:
             turn = (await client.chat(request, [{"type": "function", "function": tool}])).turn
     except (AgentsynthError, ContextOverflow, UnparseableOutput) as error:
         return Finding(part, False, str(error))
     if turn.calls:
         return Finding(part, True, f"called {turn.calls[0].name} with {turn.calls[0].arguments}")
     problem = "wrote its call as text" if call_written_as_text(turn.content) else "made no call"
-    return Finding(part, False, f"{problem}: {turn.content[:200]!r}. {_PARSER_ADVICE}")
+    advice = _PARSER_ADVICE if endpoint.backend == "server" else "Was it trained to call tools?"
+    return Finding(part, False, f"{problem}: {turn.content[:200]!r}. {advice}")

@@ -17,7 +17,7 @@ def command(model: str | None, base_url: str | None) -> None:
     endpoint = options.endpoint("--model", model, base_url, retries=0)
     with progress_bar() as progress:
         sandboxes = examine_sandboxes(progress)
-        models = [examine_model(endpoint)] if endpoint else []
+        models = [examine_model(endpoint, progress)] if endpoint else []
     for finding in sandboxes + models:
         line = f"{'ok' if finding.works else 'no'}  {finding.part}: {finding.detail}"
         console().print(

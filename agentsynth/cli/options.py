@@ -19,6 +19,12 @@ sandbox = click.option(
     help="Where tools run.  [default: Docker if an engine answers]",
 )
 seed = click.option("--seed", default=0, help="The same seed draws the same tasks.")
+agent = click.option(
+    "--agent", metavar="MODULE:FACTORY", help="Your own agent, built around the sandbox's tools."
+)
+system = click.option(
+    "--system", metavar="FILE", type=PATH, help="Replaces the scenarios' system text."
+)
 base_url = click.option(
     "--base-url",
     metavar="URL",

@@ -1,11 +1,13 @@
 """Where a model is served and how to sample from it."""
 
+import hashlib
 import os
+import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, NonNegativeFloat, field_serializer, field_validator, model_validator
 
 from agentsynth.errors import BadInput
 from agentsynth.records import Json, Record, digest
@@ -13,6 +15,7 @@ from agentsynth.records import Json, Record, digest
 KEY_VARIABLE = "AGENTSYNTH_API_KEY"
 OWN_BACKENDS = ("hf:", "vllm:")
 _MAY_SEE_OPENAI_KEY = {"api.openai.com", "localhost", "127.0.0.1", "::1"}
+_SECRET_FIELD = re.compile(r"(api.?key|authorization|password|secret|access.?(key|token))$", re.I)
 
 
 class Endpoint(Record):
@@ -26,12 +29,25 @@ class Endpoint(Record):
     extra: Json = Field(default_factory=dict)  # merged into every chat request
     chat_template: str | None = None  # for hf: and vllm:, a Jinja file that replaces the model's
     serve_args: list[str] = Field(default_factory=list)  # for vllm:, added to `vllm serve`
+    # Of a million prompt tokens, and of a million completion tokens.
+    prices: tuple[NonNegativeFloat, NonNegativeFloat] | None = None
 
     @field_validator("base_url")
     @classmethod
     def _normalise(cls, urls: str) -> str:
         given = (url.strip() for url in urls.split(","))
         return ",".join(dict.fromkeys(_normalised(url) for url in given if url))
+
+    @field_validator("key_env")
+    @classmethod
+    def _names_a_variable(cls, name: str | None) -> str | None:
+        if name and not name.isidentifier() and name not in os.environ:
+            raise ValueError("give the name of the variable that holds the key, not the key")
+        return name
+
+    @field_serializer("extra", when_used="json")
+    def _fit_to_store(self, extra: Json) -> Any:
+        return _without_secrets(extra)
 
     @model_validator(mode="after")
     def _has_a_home(self) -> Self:
@@ -41,6 +57,8 @@ class Endpoint(Record):
             raise ValueError("chat_template is for hf: and vllm: models; a server has its own")
         if self.serve_args and self.backend != "vllm":
             raise ValueError("serve_args is for vllm: models")
+        if any(each.startswith(("--api-key", "--hf-token")) for each in self.serve_args):
+            raise ValueError("keep keys out of serve_args; a gated model needs HF_TOKEN")
         return self
 
     @property
@@ -66,9 +84,13 @@ class Endpoint(Record):
 
     def sampling(self) -> Json:
         """What decides the model's answers, and is fit to store. A server's address may change."""
-        settings = self.model_dump(include={"model", "temperature", "max_tokens", "extra"})
+        settings = self.model_dump(
+            mode="json", include={"model", "temperature", "max_tokens", "extra"}
+        )
         if template := self.template_source():
-            settings["chat_template"] = digest(template)
+            settings["template"] = digest(template)
+        if self.backend != "server" and Path(self.source).is_dir():
+            settings["weights"] = _fingerprint(Path(self.source))
         return settings
 
     def template_source(self) -> str | None:
@@ -79,17 +101,38 @@ class Endpoint(Record):
 
     def key(self) -> str | None:
         """OPENAI_API_KEY goes to other hosts only when `key_env` names it."""
-        if self.key_env:
-            return os.environ.get(self.key_env)
         trusted = all(urlsplit(url).hostname in _MAY_SEE_OPENAI_KEY for url in self.urls)
-        return os.environ.get(KEY_VARIABLE) or (os.getenv("OPENAI_API_KEY") if trusted else None)
+        usual = [KEY_VARIABLE, "OPENAI_API_KEY"] if trusted else [KEY_VARIABLE]
+        keys = (os.getenv(name, "").strip() for name in ([self.key_env] if self.key_env else usual))
+        return next(filter(None, keys), None)
 
 
 def _normalised(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError(f"{url!r} is not a URL such as http://localhost:8000/v1")
-    if parts.password or parts.query:
+    if parts.username or parts.password or parts.query:
         raise ValueError(f"keep credentials out of the URL, and set {KEY_VARIABLE} instead")
     url = url.rstrip("/").removesuffix("/chat/completions")
     return url if parts.path.strip("/") else f"{url}/v1"
+
+
+def _without_secrets(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {
+        k: "[key]" if _SECRET_FIELD.search(k) else _without_secrets(v) for k, v in value.items()
+    }
+
+
+def _fingerprint(folder: Path) -> str:
+    """Training again into the same folder makes another model. Weights are sampled, for speed."""
+    seen = hashlib.blake2b(digest_size=8)
+    for pattern in ("*.safetensors", "pytorch_model*.bin", "chat_template.jinja"):
+        for path in sorted(folder.glob(pattern)):
+            size = path.stat().st_size
+            with path.open("rb") as file:
+                for offset in range(0, size, max(size // 1024, 4096)):
+                    file.seek(offset)
+                    seen.update(file.read(4096))
+    return seen.hexdigest()

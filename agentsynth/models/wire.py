@@ -1,8 +1,10 @@
 """Chat messages as servers send and expect them."""
 
 import json
+from typing import Any
 
-from agentsynth.records import UNPARSED, Call, Json, Turn
+from agentsynth.models.replies import Reply
+from agentsynth.records import UNPARSED, Call, Json, Turn, Usage
 from agentsynth.text.markup import decode_arguments, split_reasoning, valid_unicode
 
 MAX_ARGUMENT_CHARACTERS = 1_000_000
@@ -25,6 +27,22 @@ def wire_message(message: Json, for_openai: bool) -> Json:
 
 def _with_text_arguments(function: Json) -> Json:
     return function | {"arguments": json.dumps(function["arguments"], ensure_ascii=False)}
+
+
+def read_reply(answer: Any, author: str) -> Reply:
+    choice = answer["choices"][0]
+    if choice.get("finish_reason") in ("abort", "error"):
+        raise ValueError("the server gave up on the request")
+    turn = read_turn(choice["message"], author)
+    return Reply(turn, choice.get("finish_reason") or "stop", read_usage(answer))
+
+
+def read_usage(answer: Any) -> Usage:
+    usage = answer.get("usage") or {}
+    return Usage(
+        prompt_tokens=usage.get("prompt_tokens") or 0,
+        completion_tokens=usage.get("completion_tokens") or 0,
+    )
 
 
 def read_turn(message: Json, author: str) -> Turn:

@@ -10,7 +10,7 @@ HELLO = [{"role": "user", "content": "hello"}]
 
 @pytest.fixture(autouse=True)
 def quick_backoff(monkeypatch):
-    monkeypatch.setattr("agentsynth.models.client.FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("agentsynth.models.servers.FIRST_BACKOFF", 0.001)
 
 
 async def chat(stub, *answers, retries=3):
@@ -24,7 +24,7 @@ async def test_passing_faults_are_retried(stub):
     faults = [(429, "slow down", {"Retry-After": "0.01"}), (503, "loading"), (200, {"choices": []})]
     assert (await chat(stub, *faults, say("hi"))).turn.content == "hi"
     with pytest.raises(ModelDown, match="HTTP 503: loading"):
-        await chat(stub, *faults, retries=1)
+        await chat(stub, *faults[:2], faults[1], retries=1)
 
 
 @pytest.mark.parametrize(

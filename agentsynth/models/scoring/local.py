@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from agentsynth.models.hf.weights import context_length, load_model, load_tokenizer, torch
 from agentsynth.models.scoring.prior import Reading, Tokens
-from agentsynth.models.weights import context_length, load_model, load_tokenizer, torch
 
 _BATCHES_SORTED_TOGETHER = 16
 _MOST_PADDING = 0.1

@@ -15,6 +15,7 @@ from agentsynth.models.endpoint import Endpoint
 from agentsynth.models.scoring.prior import Prior, Reading, Tokens
 from agentsynth.models.scoring.served import ServedPrior
 from agentsynth.models.scoring.spans import Offsets, locate
+from agentsynth.models.sharing import keep_loaded
 from agentsynth.progress import SILENT, Progress
 from agentsynth.text.markup import valid_unicode
 
@@ -113,7 +114,8 @@ def open_scorer(
 
         yield Scorer(LocalPrior(endpoint.source), window)
     else:
-        yield Scorer(ServedPrior(endpoint), window)
+        with keep_loaded(endpoint):
+            yield Scorer(ServedPrior(endpoint, progress), window)
 
 
 def _windows(length: int, width: int) -> Iterator[tuple[int, int, int]]:

@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from agentsynth.concurrency import for_each, run_blocking
-from agentsynth.models.client import Client, ModelRefused
+from agentsynth.models.client import Client
 from agentsynth.models.endpoint import Endpoint
+from agentsynth.models.replies import ModelRefused
 from agentsynth.models.scoring.prior import Reading, Tokens
+from agentsynth.progress import Progress
 from agentsynth.records import Json
 
 T = TypeVar("T")
@@ -21,8 +23,8 @@ _ONLY_VLLM = "Scoring tokens needs a vLLM server, or a model named hf:ID."
 class ServedPrior:
     tokens_at_once = 65536
 
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
+    def __init__(self, endpoint: Endpoint, progress: Progress) -> None:
+        self._endpoint, self._progress = endpoint, progress
         try:
             (limit,) = self._ask("../tokenize", [{"prompt": "a"}], lambda x: x.get("max_model_len"))
         except ModelRefused as error:
@@ -51,7 +53,7 @@ class ServedPrior:
         answers: dict[int, T] = {}
 
         async def ask_all() -> None:
-            async with Client(self._endpoint) as client:
+            async with Client(self._endpoint, self._progress) as client:
 
                 async def ask(number: int) -> None:
                     body = {"model": self._endpoint.model} | bodies[number]

@@ -1,4 +1,4 @@
-"""Loading a model into this process. Nothing else here imports torch before this has."""
+"""Loading a model into this process. Other modules take torch from here, for its error."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ except ImportError as error:
         f"hf: models need torch and transformers ({error}). In agentsynth's folder, run:"
         " pip install '.[hf]'"
     ) from error
+
+__all__ = ["context_length", "load_model", "load_tokenizer", "torch", "transformers"]
 
 
 def load_tokenizer(source: str) -> Any:
