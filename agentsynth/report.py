@@ -118,7 +118,7 @@ def build_report(run: Run) -> Report:
         samples = Samples(**{name: getattr(gating, name) for name in Samples.model_fields})
         notes += [*gating.notes, *filter(None, [samples_behind(run, gating)])]
         notes += ["Episodes were added after the samples were gated."] * gating.stale
-    first_batches = [(passed, graded) for _, passed, graded in outcomes_by_task(run)]
+    first_batches = Counter((passed, graded) for _, passed, graded in outcomes_by_task(run))
     spent = prompt_tokens + completion_tokens
     return Report(
         run=str(run.folder),
@@ -127,8 +127,8 @@ def build_report(run: Run) -> Report:
         episodes=episodes,
         samples=samples,
         sampled_for=purposes,
-        pass_hat_k=pass_hat_k(first_batches),
-        pass_at_k=pass_at_k(first_batches),
+        pass_hat_k=pass_hat_k(first_batches.elements()),
+        pass_at_k=pass_at_k(first_batches.elements()),
         never_passed=_never_passed(run),
         scenarios=scenarios,
         modes=dict(sorted(modes.items(), key=lambda item: (item[0] != PLAIN, item[0]))),

@@ -81,5 +81,5 @@ def _variety(texts: list[Text]) -> Variety:
         distinct={n: len(set(each)) / len(each) for n, each in grams.items() if each},
         repeated=1 - len({text.tokens for text in texts}) / len(texts),
         fullest_buckets=sum(n for _, n in buckets.most_common(FULLEST_BUCKETS)) / buckets.total(),
-        phrases=sorted((phrase for _, phrase in phrases), key=lambda phrase: -phrase.share),
+        phrases=sorted((phrase for *_, phrase in phrases), key=lambda phrase: -phrase.share),
     )

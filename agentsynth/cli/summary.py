@@ -21,7 +21,7 @@ def print_summary(report: Report, folder: Path) -> None:
     screen.print(printable(f"{episodes.total} episodes{setting}: {counts or 'none'}"), style="bold")
     for line in _sampling(report):
         screen.print(line, soft_wrap=True)
-    for part in (*_rates(report), _failures(report), _funnel(report)):
+    for part in (*_rates(report), _failures(report), _funnel(report), _wording(report)):
         if part.row_count:
             screen.print()
             screen.print(part)
@@ -105,6 +105,15 @@ def _funnel(report: Report) -> Table:
     for stage, reason in samples.not_run.items():
         funnel.add_row(stage, "", "", printable(f"not run: {reason}"), style="dim")
     return funnel
+
+
+def _wording(report: Report) -> Table:
+    wording = table("Wording", "Distinct-2", "Repeated", text="Commonest phrase")
+    for role, variety in report.variety.items():
+        pairs = f"{variety.distinct['2']:.0%}" if "2" in variety.distinct else "-"
+        commonest = "".join(f"{each.share:.0%} {each.cited()}" for each in variety.phrases[:1])
+        wording.add_row(role, pairs, f"{variety.repeated:.0%}", printable(commonest))
+    return wording
 
 
 def _remarks(report: Report) -> Iterator[str]:

@@ -1,7 +1,5 @@
 """Reading the items of an evaluation set, whatever its files and fields are called."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,11 +7,10 @@ from pathlib import Path
 
 from agentsynth.errors import BadInput
 from agentsynth.formats import read_rows
+from agentsynth.formats.tables import TABLES, TEXTS, table_rows, text_lines
 from agentsynth.records import Json
 from agentsynth.text.words import words
 
-_TABLES = (".csv", ".tsv")
-_TEXTS = (".txt", ".text", "")
 _JSON = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$|\.parquet$", re.IGNORECASE)
 _NOT_DATA = re.compile(r"licen[cs]e|readme|notice|dataset_infos?\.json", re.IGNORECASE)
 _QUESTION = re.compile(
@@ -28,8 +25,6 @@ _ANSWER = re.compile("answer|output|response|target|completion|solution|label|чн
 # In words. Shorter texts are labels and stock phrases, which turn up everywhere.
 LONG_TEXT, LONG_ANSWER = 6, 12
 
-csv.field_size_limit(1 << 30)
-
 
 @dataclass(frozen=True, slots=True)
 class Item:
@@ -42,13 +37,7 @@ class Item:
 def read_items(path: Path) -> list[Item]:
     items: list[Item] = []
     for file in _files(path):
-        try:
-            found = [item for place, row in _rows(file) for item in _items(file, place, row)]
-        except UnicodeDecodeError as error:
-            raise BadInput(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
-        except csv.Error as error:
-            raise BadInput(f"{file} is not a valid table: {error}. Check its quotes.") from error
-        items += found
+        items += [item for place, row in _rows(file) for item in _items(file, place, row)]
     if not items:
         raise BadInput(f"{path} holds no text to decontaminate against. Check the path.")
     return items
@@ -65,33 +54,24 @@ def _files(path: Path) -> list[Path]:
         if file.is_file()
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
         and not _NOT_DATA.match(file.name)
-        and (_JSON.search(file.name) or file.suffix.lower() in (*_TABLES, ".txt"))
+        and (_JSON.search(file.name) or file.suffix.lower() in (*TABLES, ".txt"))
     ]
 
 
 def _rows(file: Path) -> Iterator[tuple[str, object]]:
     suffix = file.suffix.lower()
-    if suffix in _TABLES:
-        yield from _table(_text(file), suffix)
-    elif suffix in _TEXTS:
-        yield from ((f":{n}", line) for n, line in enumerate(_text(file).split("\n"), 1))
+    if suffix in TABLES:
+        yield from _table(file)
+    elif suffix in TEXTS:
+        yield from ((f":{n}", line) for n, line in text_lines(file))
     else:
         for position, value in read_rows(file):
             yield from _records(position.place, value)
 
 
-def _text(file: Path) -> str:
-    text = file.read_text(encoding="utf-8-sig")
-    if "\0" in text:
-        raise BadInput(f"{file} is not UTF-8 text. Save it as UTF-8.")
-    return text
-
-
-def _table(text: str, suffix: str) -> Iterator[tuple[str, object]]:
+def _table(file: Path) -> Iterator[tuple[str, object]]:
     """Rows by the names of their columns where a header has a known one, else by number."""
-    delimiter = max("\t,;|" if suffix == ".tsv" else ",;\t|", key=lambda d: _evenness(text, d))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
-    rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    rows = [(line, [cell.strip() for cell in cells]) for line, cells in table_rows(file)]
     header_line, header = next((row for row in rows[:10] if _is_header(row[1])), (0, []))
     for line, cells in rows:
         # Titles stand above a header. A whole sentence there may still be an item.
@@ -103,18 +83,6 @@ def _table(text: str, suffix: str) -> Iterator[tuple[str, object]]:
 def _is_header(cells: list[str]) -> bool:
     labels = all(len(words(cell)) <= 3 for cell in cells)
     return labels and any(_QUESTION.search(cell) for cell in cells)
-
-
-def _evenness(text: str, delimiter: str) -> float:
-    """The share of the first rows that it splits into the same number of columns.
-
-    A file of one column splits evenly on nothing, and keeps the commas of its sentences.
-    """
-    rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter)
-    widths = [len(row) for row in rows if row]
-    usual = max(set(widths), key=widths.count, default=1)
-    even = widths.count(usual) / max(len(widths), 1)
-    return even if usual > 1 else even / 2
 
 
 def _records(place: str, value: object) -> Iterator[tuple[str, object]]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from agentsynth.records import Record
 from agentsynth.text.words import UNSPACED, fold
@@ -23,6 +23,7 @@ _VALUE = re.compile(
     r"https?://[!-~]+|[\w.+-]{1,64}@[\w.-]+|(?<![\w-])[\w-]*\d(?:[\w-]|[.,:/]\d)*", re.ASCII
 )
 _TOKEN = re.compile(rf"[{UNSPACED}{VALUE}]|[^\W_{UNSPACED}]+(?:'[a-z]+)?")
+_TOKEN_OR_MARK = re.compile(rf"{_TOKEN.pattern}|\S")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _NEEDLESS_SPACE = re.compile(f" (?=[{UNSPACED}])|(?<=[{UNSPACED}]) ")
 _AGREEING = 0.8  # of a phrase's texts, for it to grow by a word or to count as explained
@@ -37,8 +38,7 @@ class Text:
 
     @cached_property
     def tokens(self) -> Gram:
-        text = fold(self.text[:LONGEST_TEXT]).replace(VALUE, " ")
-        return tuple(_TOKEN.findall(_VALUE.sub(VALUE, text)))
+        return tuple(_TOKEN.findall(self._folded))
 
     @cached_property
     def unspaced(self) -> bool:
@@ -49,9 +49,10 @@ class Text:
         return zip(*(self.tokens[start:] for start in range(size)), strict=False)
 
     def buckets(self) -> list[int]:
-        """Its words and pairs of words, hashed, as in DSIR."""
-        features = (*self.tokens, *map(" ".join, self.grams(2)))
-        return [zlib.crc32(feature.encode()) % BUCKETS for feature in features]
+        """Its words and punctuation marks, and the pairs of them, hashed as in DSIR."""
+        tokens = _TOKEN_OR_MARK.findall(self._folded)
+        features = (*tokens, *map(" ".join, pairwise(tokens)))
+        return [zlib.crc32(feature.encode(errors="replace")) % BUCKETS for feature in features]
 
     def seeds(self, words: int) -> set[Gram]:
         """The starts of phrases. It takes more characters than words to say something."""
@@ -64,6 +65,10 @@ class Text:
         return at if at < 0 else self._spaced.count(" ", 0, at)
 
     @cached_property
+    def _folded(self) -> str:
+        return _VALUE.sub(VALUE, fold(self.text[:LONGEST_TEXT]).replace(VALUE, " "))
+
+    @cached_property
     def _spaced(self) -> str:
         return f" {' '.join(self.tokens)} "
 
@@ -73,13 +78,18 @@ class Phrase(Record):
     share: float  # of the texts
     sources: list[str]  # empty where the data names none, or no few explain the phrase
 
+    def cited(self) -> str:
+        return f'"{self.text}"' + f" ({', '.join(self.sources)})" * bool(self.sources)
+
 
 def written(phrase: Gram) -> str:
     return _NEEDLESS_SPACE.sub("", " ".join(phrase))
 
 
-def whole_phrases(seeds: Iterable[Gram], texts: Sequence[Text]) -> Iterator[tuple[Gram, Phrase]]:
-    """Each seed grown as far as its texts agree, leaving out the pieces of earlier phrases."""
+def whole_phrases(
+    seeds: Iterable[Gram], texts: Sequence[Text]
+) -> Iterator[tuple[Gram, Gram, Phrase]]:
+    """(seed, the seed grown as far as its texts agree, its record), skipping pieces of others."""
     named: set[tuple[int, int]] = set()  # (text, token)
     everywhere = Counter(source for text in texts for source in text.sources)
     for seed in islice(seeds, _SEEDS_TRIED):
@@ -92,7 +102,8 @@ def whole_phrases(seeds: Iterable[Gram], texts: Sequence[Text]) -> Iterator[tupl
         phrase, starts = _grown(seed, starts, texts)
         named.update((n, at + step) for n, at in starts.items() for step in range(len(phrase)))
         sources = _sources([texts[n] for n in starts], everywhere, len(texts))
-        yield phrase, Phrase(text=written(phrase), share=len(starts) / len(texts), sources=sources)
+        share = len(starts) / len(texts)
+        yield seed, phrase, Phrase(text=written(phrase), share=share, sources=sources)
 
 
 def _grown(

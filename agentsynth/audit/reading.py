@@ -1,0 +1,163 @@
+"""The texts of a run, of logs or of a plain corpus."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from random import Random
+
+from agentsynth.errors import BadInput
+from agentsynth.formats.assemble import Origin, Supplied, assemble
+from agentsynth.formats.corpus import Side, holds_conversations, read_corpus, side_of
+from agentsynth.formats.log import BadRecord
+from agentsynth.formats.recognise import file_records, read_record
+from agentsynth.formats.rows import data_files
+from agentsynth.gate.leaks import redact
+from agentsynth.progress import Progress
+from agentsynth.records import Trajectory
+from agentsynth.store import Run
+from agentsynth.store.run import DATABASE
+from agentsynth.text.phrases import LONGEST_TEXT, Text
+from agentsynth.variety import spoken
+
+TURNS = ("user", "request", "assistant")
+_KEPT = 20_000  # units held in memory, at most twice over
+
+
+@dataclass
+class Corpus:
+    """One random text of each unit: a row, or all the conversations of a task.
+
+    The texts within a unit resemble each other, and the test needs independent ones.
+    """
+
+    path: Path
+    field: str
+    seed: str
+    side: Side | None = None
+    read: int = 0
+    left_out: dict[str, int] = field(default_factory=dict)
+    _units: dict[str, tuple[float, int, Text]] = field(default_factory=dict)  # lot, texts seen, one
+    _highest_lot: float = 1
+
+    def __post_init__(self) -> None:
+        self._rng = Random(self.seed)
+
+    def add(self, unit: str, texts: list[Text]) -> None:
+        self.read += len(texts)
+        if not texts:
+            self.leave_out("with no such text")
+            return
+        lot, seen, kept = self._units.get(unit) or (Random(self.seed + unit).random(), 0, texts[0])
+        if lot > self._highest_lot:
+            return
+        if (choice := self._rng.randrange(seen + len(texts))) < len(texts):
+            shown = redact(texts[choice].text.strip()[: 2 * LONGEST_TEXT])[:LONGEST_TEXT]
+            kept = replace(texts[choice], text=shown)
+        self._units[unit] = lot, seen + len(texts), kept
+        if len(self._units) > 2 * _KEPT:
+            self._highest_lot /= 2
+            self._units = {k: v for k, v in self._units.items() if v[0] <= self._highest_lot}
+
+    def leave_out(self, why: str) -> None:
+        self.left_out[why] = self.left_out.get(why, 0) + 1
+
+    def texts(self) -> list[Text]:
+        """In a random order."""
+        return [text for _, _, text in sorted(self._units.values(), key=lambda unit: unit[0])]
+
+    def by_script(self) -> dict[bool, list[Text]]:
+        """Those that have words, by whether they are in Chinese."""
+        texts: dict[bool, list[Text]] = {False: [], True: []}
+        for text in self.texts():
+            if text.tokens:
+                texts[text.unspaced].append(text)
+            else:
+                self.leave_out("with no words")
+        return texts
+
+
+def read_both(
+    data: Path,
+    reference: Path,
+    fields: tuple[str | None, str | None],
+    seed: int,
+    progress: Progress,
+) -> tuple[Corpus, Corpus]:
+    """A side whose field is not named follows the other: requests with requests, and so on."""
+    paths, talks = (data, reference), (holds_conversations(data), holds_conversations(reference))
+
+    def read(which: int, side: Side | None) -> Corpus:
+        path, name, dice = paths[which], fields[which], f"{seed}/{which}"
+        progress.start(f"Reading {path}")
+        if talks[which] and (turns := (name or side or "user").lower()) in TURNS:
+            return _conversations(path, turns, dice, progress)
+        if (path / DATABASE).exists():
+            raise BadInput(f"{path} is a run, whose fields are {', '.join(TURNS)}. Name one.")
+        return _rows(path, name, side, dice, progress)
+
+    # Whichever says more about the side leads: a named field, or else a plain corpus.
+    first = int(not fields[0] and bool(fields[1] or talks == (True, False)))
+    leader = read(first, None)
+    follower = read(1 - first, leader.side)
+    ours, theirs = (follower, leader) if first else (leader, follower)
+    if all(talks) and not any(fields) and _mostly_same(ours, theirs):
+        return read(0, "assistant"), read(1, "assistant")  # two sets of answers to one set of asks
+    return ours, theirs
+
+
+def _mostly_same(ours: Corpus, theirs: Corpus) -> bool:
+    mine, others = ({text.text for text in corpus.texts()} for corpus in (ours, theirs))
+    return 2 * len(mine & others) > len(mine)
+
+
+def _rows(path: Path, name: str | None, side: Side | None, seed: str, progress: Progress) -> Corpus:
+    corpus, names = Corpus(path, "", seed), dict[str, None]()
+    for number, row in enumerate(read_corpus(path, name, side or "assistant")):
+        corpus.add(str(number), [Text(text) for text in row.texts.values()])
+        names[row.field] = None
+        progress.advance()
+    corpus.field = ", ".join(f"column {n}" if n.isdecimal() else n or "lines" for n in names)
+    corpus.side = side_of(next(iter(names)))
+    return corpus
+
+
+def _conversations(path: Path, turns: str, seed: str, progress: Progress) -> Corpus:
+    side: Side = "assistant" if turns == "assistant" else "user"
+    corpus = Corpus(path, "first requests" if turns == "request" else f"{side} turns", seed, side)
+    for unit, trajectory in _trajectories(path, corpus):
+        if trajectory.outcome in ("failed", "errored"):
+            corpus.leave_out("that failed or errored")
+        else:
+            corpus.add(unit, spoken(trajectory, side)[: 1 if turns == "request" else None])
+        progress.advance()
+    return corpus
+
+
+def _trajectories(path: Path, corpus: Corpus) -> Iterator[tuple[str, Trajectory]]:
+    if (path / DATABASE).exists():
+        with Run.open(path) as run:
+            yield from ((each.task, each) for each in run.trajectories())
+        return
+    for file in data_files(path):
+        for place, value in file_records(file):
+            try:
+                logged = _logged(value, str(file), place)
+            except (BadRecord, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+                corpus.leave_out("that could not be read")
+            else:
+                yield from logged
+
+
+def _logged(value: object, file: str, place: str) -> list[tuple[str, Trajectory]]:
+    """Our own samples and exports say which task and template they are from."""
+    name, logs = read_record(value)
+    meta = value.get("meta") if isinstance(value, dict) else None
+    meta = meta if isinstance(meta, dict) and "template" in meta else {}
+    known = {key: str(meta[key]) for key in ("scenario", "template") if key in meta}
+    found = []
+    for number, log in enumerate(logs):
+        trajectory = assemble(log, Origin(file, place, name, number), Supplied("", []))
+        unit = meta.get("task") or log.facts.get("conversation") or trajectory.task
+        modes = tuple(meta.get("modes") or ())
+        found.append((str(unit), trajectory.model_copy(update=known | {"modes": modes})))
+    return found
