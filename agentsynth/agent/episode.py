@@ -1,10 +1,12 @@
 """One episode from start to verdict, telling the agent's faults from everyone else's."""
 
 import asyncio
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from agentsynth.agent.graph import FINISHED, Conversation, converse
 from agentsynth.agent.model_user import UserOffScript
+from agentsynth.agent.own import AgentCrashed, OwnAgent
 from agentsynth.agent.policies import REFERENCE, Policy
 from agentsynth.agent.tools import prepared_tools
 from agentsynth.models import Client, ModelDown, ModelRefused
@@ -26,6 +28,7 @@ _NOT_THE_AGENTS_FAULT: dict[type[Exception], str] = {
     CodeBroken: "scenario_code_crashed",
     ModelDown: "model_down",
     ModelRefused: "model_refused",
+    AgentCrashed: "agent_crashed",
     UserOffScript: "user_off_script",
     ReplayDiverged: "replay_diverged",
 }
@@ -33,8 +36,9 @@ _NOT_THE_AGENTS_FAULT: dict[type[Exception], str] = {
 
 @dataclass(frozen=True)
 class Cast:
-    policy: Policy
+    policy: Policy | OwnAgent
     user_model: Client | None = None
+    timed: bool = True  # off: only the time that tools take counts towards the limit
 
 
 async def play(
@@ -65,7 +69,7 @@ def _as_context(turn: Turn) -> Turn:
     return turn.model_copy(update={"flaw": "copied_context"}) if turn.role == "assistant" else turn
 
 
-def new_trajectory(scenario: Scenario, task: Task, policy: Policy) -> Trajectory:
+def new_trajectory(scenario: Scenario, task: Task, policy: Policy | OwnAgent) -> Trajectory:
     return Trajectory(
         id=task.id,
         task=task.id,
@@ -91,12 +95,15 @@ async def _play_in(
     locale = scenario.locale(task.language)
     if difference := await tools.replay(Evidence(task, trajectory.turns, locale).events):
         raise ReplayDiverged(f"Turn {difference.turn} gives another result than was recorded.")
-    conversation = Conversation(
-        task, trajectory, cast.policy, tools, cast.user_model, locale, limits
-    )
+    agent = cast.policy
+    playing = agent.playing(task, trajectory) if isinstance(agent, OwnAgent) else nullcontext(agent)
     try:
-        async with asyncio.timeout(limits.seconds):
-            await converse(conversation)
+        with playing as policy:
+            conversation = Conversation(
+                task, trajectory, policy, tools, cast.user_model, locale, limits
+            )
+            async with asyncio.timeout(limits.seconds if cast.timed else None):
+                await converse(conversation)
     except TimeoutError:
         trajectory.stop_reason = "time_limit"
         if conversation.tool_seconds < limits.seconds / 2:
@@ -137,7 +144,7 @@ async def _assign_blame(
     async with pool.session(task.seed, alone=True) as session:
         culprit = None
         try:
-            tools = await prepared_tools(scenario, task, trajectory.tools, session)
+            tools = await prepared_tools(scenario, task, scenario.tools_for(task), session)
             for index, turn in enumerate(trajectory.turns):
                 for call in turn.calls:
                     culprit = index

@@ -1,16 +1,14 @@
-"""The conversation as a LangGraph graph: user -> agent <-> tools, and back to the user."""
+"""The conversation as a LangGraph graph: the user and the agent, who calls tools, take turns."""
 
 import time
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
-from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Command
+from langgraph.constants import END, START
 
 from agentsynth.agent.model_user import voiced
-from agentsynth.agent.policies import Policy
+from agentsynth.agent.policies import SAME_TURN, GaveOut, Policy
 from agentsynth.agent.tools import Tools
 from agentsynth.agent.user import scripted_turn
 from agentsynth.models import Client, ContextOverflow, UnparseableOutput
@@ -20,6 +18,9 @@ from agentsynth.text.markup import call_written_as_text, without_echo
 from agentsynth.text.slots import Locale
 from agentsynth.verify import Evidence
 
+if TYPE_CHECKING:
+    from langgraph.graph.state import CompiledStateGraph
+
 FINISHED = "finished"
 _LONGEST_TEXT = 200_000
 _KEPT_OF_MALFORMED = 2_000
@@ -28,7 +29,7 @@ _UNREADABLE_CALL = "Error: that tool call could not be parsed, so nothing ran. S
 
 @dataclass
 class Conversation:
-    """Each method takes one turn, appends it to the trajectory, and names the next node."""
+    """Each method appends its turns to the trajectory, and names who goes next."""
 
     task: Task
     trajectory: Trajectory
@@ -52,6 +53,13 @@ class Conversation:
         return "agent"
 
     async def agent(self) -> str:
+        """It keeps the floor until it speaks: a graph step would cost more than a call does."""
+        following = "agent"
+        while following in ("agent", "tools"):
+            following = await (self._run_tools() if following == "tools" else self._respond())
+        return following
+
+    async def _respond(self) -> str:
         turns, usage = self.trajectory.turns, self.trajectory.usage
         if sum(turn.role == "assistant" for turn in turns) >= self.limits.turns:
             return self._stop("turn_limit")
@@ -63,12 +71,16 @@ class Conversation:
             return self._stop("context_overflow", str(error))
         except UnparseableOutput as error:
             return self._stop("unparseable_output", str(error))
-        usage.prompt_tokens += reply.usage.prompt_tokens
-        usage.completion_tokens += reply.usage.completion_tokens
+        except GaveOut as error:
+            return self._stop(*error.args)
+        usage.add(reply.usage)
         turn = reply.turn
         for number, call in enumerate(turn.calls):
             # Nine characters, as Mistral's templates demand; the same in every rollout.
-            call.id = digest([self.task.id, len(turns), number])[:9]
+            call.id = call.id or digest([self.task.id, len(turns), number])[:9]
+        if reply.finish_reason == SAME_TURN:
+            turns[self._last_spoken()].calls += turn.calls
+            return "tools"
         turns.append(turn)
         if unparsed := call_written_as_text(turn.content):
             turn.flaw = turn.flaw or "malformed_call"
@@ -83,15 +95,19 @@ class Conversation:
             return "agent"
         return "user" if without_echo(turn.content) else self._stop("empty_reply")
 
-    async def run_tools(self) -> str:
+    async def _run_tools(self) -> str:
         """Parallel calls run in the order given, so that a replay gets the same results."""
-        started = time.monotonic()
+        started, turns, caller = time.monotonic(), self.trajectory.turns, self._last_spoken()
         try:
-            for call in self.trajectory.turns[-1].calls:
-                self.trajectory.turns.append(await self.tools.answer(call))
+            for call in turns[caller].calls[len(turns) - caller - 1 :]:
+                turns.append(await self.tools.answer(call))
         finally:
             self.tool_seconds += time.monotonic() - started
-        return "agent"
+        return "agent" if self.tool_seconds < self.limits.seconds else self._stop("time_limit")
+
+    def _last_spoken(self) -> int:
+        turns = self.trajectory.turns
+        return next(n for n in reversed(range(len(turns))) if turns[n].role != "tool")
 
     def _stop(self, reason: str, error: str = "") -> str:
         self.trajectory.stop_reason, self.trajectory.error = reason, error
@@ -109,20 +125,20 @@ async def _first_speaker(state: _State) -> str:
 
 
 @cache
-def _graph() -> CompiledStateGraph[_State]:
-    async def user(state: _State) -> Command[Any]:
+def _graph() -> "CompiledStateGraph[_State]":
+    # These take most of a second to import, and many commands play nothing.
+    from langgraph.graph import StateGraph
+    from langgraph.types import Command
+
+    async def user(state: _State) -> Any:
         return Command(goto=await state["conversation"].user())
 
-    async def agent(state: _State) -> Command[Any]:
+    async def agent(state: _State) -> Any:
         return Command(goto=await state["conversation"].agent())
-
-    async def tools(state: _State) -> Command[Any]:
-        return Command(goto=await state["conversation"].run_tools())
 
     graph = StateGraph(_State)
     graph.add_node(user, destinations=("agent", END))
-    graph.add_node(agent, destinations=("tools", "user", "agent", END))
-    graph.add_node(tools, destinations=("agent",))
+    graph.add_node(agent, destinations=("user", END))
     return graph.add_conditional_edges(START, _first_speaker, ["user", "agent"]).compile()
 
 

@@ -6,6 +6,11 @@ from agentsynth.models import Client, Reply
 from agentsynth.records import Call, Step, Task, Trajectory, Turn, Usage
 
 REFERENCE = "reference"
+SAME_TURN = "same_turn"  # a reply's finish reason: its calls were made beside the last turn's
+
+
+class GaveOut(Exception):
+    """The agent cannot go on, through its own fault. Takes the stop reason and a detail."""
 
 
 class Policy(Protocol):

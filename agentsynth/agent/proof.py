@@ -23,15 +23,10 @@ async def play_reference(scenario: Scenario, task: Task, pool: Pool, cast: Cast)
 async def prove(scenario: Scenario, task: Task, pool: Pool) -> str:
     """Why the solution fails; "" if it passes."""
     if _was_executed(scenario, task):
-        conversation, node = _over_its_results(scenario, task), "user"
+        conversation = _over_its_results(scenario, task)
         # Nothing is recorded, and the graph would cost more than the rest of the proof.
-        nodes = {
-            "user": conversation.user,
-            "agent": conversation.agent,
-            "tools": conversation.run_tools,
-        }
-        while node != END:
-            node = await nodes[node]()
+        while await conversation.user() != END and await conversation.agent() != END:
+            pass
         reference = _concluded(conversation)
     else:
         reference = await play(scenario, task, pool, Cast(ScriptedPolicy()))

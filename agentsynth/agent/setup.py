@@ -38,7 +38,7 @@ class Setup:
         model: Endpoint | None,
     ) -> Self:
         """Read the file `system`, import the agent, and refuse what could not take effect."""
-        setup = cls(agent, None if system is None else _read(Path(system)), os.getcwd())
+        setup = cls(agent, None if system is None else _read(Path(system)), str(Path.cwd()))
         if agent is not None:
             _check(setup._label, setup._factory(), model is not None, system is not None)
         return setup

@@ -23,7 +23,9 @@ _EXAMPLES = 2
 @click.option(
     "--model", metavar="M", help="Confirms causes by playing again. For logs, sorts them."
 )
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, ending in /v1.")
+@options.base_url
+@options.agent
+@options.system
 @click.option("--variants", metavar="N", type=COUNT, help="For each group.  [default: 24]")
 @click.option("--episodes", metavar="N", type=COUNT, help="The most that M plays.  [default: 600]")
 @options.seed
@@ -34,6 +36,8 @@ def command(
     scenarios: Path | None,
     model: str | None,
     base_url: str | None,
+    agent: str | None,
+    system: Path | None,
     variants: int | None,
     episodes: int | None,
     seed: int,
@@ -57,6 +61,8 @@ def command(
             out=out,
             scenarios=scenarios,
             model=options.endpoint("--model", model, base_url),
+            agent=agent,
+            system=system,
             variants=variants or DEFAULT_VARIANTS,
             episodes=episodes or DEFAULT_EPISODES,
             seed=seed,

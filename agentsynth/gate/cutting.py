@@ -50,8 +50,8 @@ def _flawed_turns(trajectory: Trajectory, _: list[Effect]) -> Mistakes:
         if turn.role != "assistant":
             continue
         answer = turns[index + 1] if index + 1 < len(turns) else None
-        if turn.flaw:
-            yield index, Defect(turn.flaw, excerpt(turn.content or _calls(turn)))
+        if flaw := turn.unfaithful or turn.flaw:
+            yield index, Defect(flaw, excerpt(turn.content or _calls(turn)))
         elif answer and answer.role == "user" and answer.author == "harness":
             yield index, Defect("malformed_call", excerpt(turn.content))
         elif not turn.calls and not turn.content.strip():

@@ -3,7 +3,8 @@
 from contextlib import AsyncExitStack
 from typing import NamedTuple
 
-from agentsynth.agent import ModelPolicy, Policy
+from agentsynth.agent import Policy
+from agentsynth.agent.own import OwnAgent
 from agentsynth.concurrency import for_each, run_blocking
 from agentsynth.mine.conditions import Traits
 from agentsynth.mine.diagnosis import Episode, diagnose
@@ -35,9 +36,10 @@ def mine_episodes(shop: Workshop, model: Endpoint | Policy | None, budget: int) 
     rejected = rejections(shop.run)
     if not any(each.failed or each.trajectory in rejected for each in played):
         return []
-    if model is None:
+    if model is None and shop.setup.agent is None:
         shop.not_run.append(
-            "Nothing was played again, so no cause is confirmed and no reproducer shrunk (--model)."
+            "Nothing was played again, so no cause is confirmed and no reproducer shrunk"
+            " (--model, --agent)."
         )
     return run_blocking(_mine(shop, played, rejected, model, budget))
 
@@ -58,20 +60,25 @@ async def _mine(
     budget: int,
 ) -> list[Lead]:
     # Replaying a model's calls needs the isolation that making them did.
-    trusted = model is None and shop.run.setting("model") == "reference"
+    trusted = not (model or shop.setup.agent) and shop.run.setting("model") == "reference"
     async with AsyncExitStack() as stack:
         neighbours = await stack.enter_async_context(shop.sandboxes(trusted=trusted))
+        player: Policy | OwnAgent | None
         if isinstance(model, Endpoint):
-            client = await stack.enter_async_context(Client(_as_in_the_run(model, shop.run)))
-            model = ModelPolicy(client)
-        lab = Lab(neighbours, model, budget, shop.progress) if model else None
+            client = Client(_as_in_the_run(model, shop.run), shop.progress)
+            player = shop.setup.policy(await stack.enter_async_context(client))
+        else:
+            player = shop.setup.policy(None) if shop.setup.agent else model
+        lab = Lab(neighbours, player, budget, shop.progress) if player else None
         episodes = await _with_symptoms(shop, neighbours, played, rejected)
         leads = await diagnose(episodes, neighbours, lab, shop.seed, shop.progress)
         await shop.spawn(
             neighbours, [(lead, shop.variants_for(lead)) for lead in leads if not lead.by_chance]
         )
-    if model and model.name != (author := shop.run.setting("model")):
-        shop.notes.append(f"The run is by {author}, but the causes were tested on {model.name}.")
+    if player and player.name != (author := shop.run.setting("model")):
+        shop.notes.append(f"The run is by {author}, but the causes were tested on {player.name}.")
+    if shop.setup.system or shop.setup.agent:
+        shop.notes.append("The new cases carry no --agent or --system. Name them again to play.")
     if lab:
         shop.notes.append(f"Experiments took {lab.played:,} episodes; {lab.errored:,} errored.")
     if lab and lab.ran_out:

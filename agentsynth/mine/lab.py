@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from agentsynth.agent import Cast, Policy, play
+from agentsynth.agent.own import OwnAgent
 from agentsynth.concurrency import gather
 from agentsynth.errors import InfrastructureError
 from agentsynth.mine.conditions import Traits
@@ -26,7 +27,7 @@ class Trial:
 
 class Lab:
     def __init__(
-        self, neighbours: Neighbours, policy: Policy, budget: int, progress: Progress
+        self, neighbours: Neighbours, policy: Policy | OwnAgent, budget: int, progress: Progress
     ) -> None:
         self.neighbours = neighbours
         self.played = 0

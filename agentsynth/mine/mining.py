@@ -4,7 +4,8 @@ import os
 from contextlib import ExitStack
 from pathlib import Path
 
-from agentsynth.agent import Policy
+from agentsynth.agent import Policy, Setup
+from agentsynth.agent.own import Factory
 from agentsynth.errors import BadInput
 from agentsynth.mine.coverage import BadLog, group_logs
 from agentsynth.mine.episodes import lead_of_episode, mine_episodes
@@ -27,6 +28,8 @@ def mine(
     out: StrPath,
     scenarios: StrPath | None = None,
     model: Endpoint | Policy | None = None,
+    agent: str | Factory | None = None,
+    system: StrPath | None = None,
     variants: int = DEFAULT_VARIANTS,
     episodes: int = DEFAULT_EPISODES,
     seed: int = 0,
@@ -35,14 +38,18 @@ def mine(
 ) -> Mining:
     """Group a run's bad cases, find their causes, and write `variants` of each group to `out`.
 
-    On a simulated run, `model` plays at most `episodes` experiments. On logs, it sorts the bad
-    cases that no rule explains. The result is also stored in the run. `out` is made only if there
-    are cases to put in it.
+    On a simulated run, `model`, or `agent` around it, plays at most `episodes` experiments, under
+    the text in the file `system` or else the run's own. On logs, `model` sorts the bad cases that
+    no rule explains. The result is also stored in the run. `out` is made only if there are cases
+    to put in it.
     """
+    setup = Setup.of(agent, system, model if isinstance(model, Endpoint) else None)
     with Run.open(Path(run), write=True) as opened:
-        shop = Workshop(opened, scenarios, Path(out), variants, seed, sandbox, progress)
+        shop = Workshop(opened, scenarios, Path(out), variants, seed, sandbox, progress, setup)
         if shop.simulated:
             leads = mine_episodes(shop, model, episodes)
+        elif agent or system:
+            raise BadInput("Logs cannot be played again. Leave out --agent and --system.")
         elif model is None or isinstance(model, Endpoint):
             leads = mine_logs(shop, model)
         else:
@@ -76,7 +83,7 @@ def spawn_variants(
     """
     with ExitStack() as stack:
         opened = run if isinstance(run, Run) else stack.enter_context(Run.open(Path(run)))
-        shop = Workshop(opened, scenarios, Path(out_dir), variants, 0, sandbox, SILENT)
+        shop = Workshop(opened, scenarios, Path(out_dir), variants, 0, sandbox, SILENT, Setup())
         trajectory, chosen = shop.selection.one(trajectory_id), Symptom("Chosen by hand", None, "")
         if shop.simulated:
             lead = lead_of_episode(shop, trajectory, chosen)

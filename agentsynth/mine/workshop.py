@@ -3,8 +3,10 @@
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
+from agentsynth.agent import Setup
 from agentsynth.concurrency import gather, run_blocking
 from agentsynth.errors import BadInput
 from agentsynth.mine.folder import Folder
@@ -35,13 +37,15 @@ class Workshop:
         seed: int,
         sandbox: str | None,
         progress: Progress,
+        setup: Setup,
     ) -> None:
         """Refuses whatever can be known to be wrong before a sandbox starts."""
         self.run, self.seed, self.progress = run, seed, progress
         self._variants, self._sandbox = variants, sandbox
         self.simulated = run.setting("scenarios") is not None
+        self.setup = replace(setup, system=setup.system or run.setting("system"))
         if self.simulated:
-            self.scenarios = _own_scenarios(run, scenarios)
+            self.scenarios = self.setup.applied(_own_scenarios(run, scenarios))
         else:
             self.scenarios = load_scenarios(scenarios) if scenarios else []
         self._folder = Folder(out, self.scenarios)

@@ -21,6 +21,10 @@ class Usage(Record):
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
+    def add(self, other: "Usage") -> None:
+        self.prompt_tokens += other.prompt_tokens
+        self.completion_tokens += other.completion_tokens
+
 
 class Trajectory(Record):
     id: str

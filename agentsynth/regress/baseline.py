@@ -20,6 +20,7 @@ from agentsynth.tasks import case_of
 VERSION = 1
 ALL, PINNED = "all", "pinned"
 EVERY_MODE = "*"
+_HEAD_BYTES = 1 << 18  # hold the settings and a first case; evaluation sets are not read whole
 
 # What the user says, what goes wrong and what counts as right. The system text and the wording of
 # tools and their results are left out: changing those is what a suite is there to measure.
@@ -141,6 +142,18 @@ def pin(
     entry.pinned = True
     baseline.save(path)
     return True
+
+
+def families_in(path: str | os.PathLike[str]) -> set[str] | None:
+    """The families of a baseline's suite, to keep out of training. None for any other file."""
+    path = Path(path)
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        start = file.read(_HEAD_BYTES)
+    if not all(f'"{key}":'.encode() in start for key in ("cases", "family", "fingerprint")):
+        return None
+    return {entry.family for entry in Baseline.load(path).cases}
 
 
 def _read_json(path: Path) -> object:

@@ -1,0 +1,42 @@
+"""What the rest of the program knows of a user's agent. It loads no LangChain until one plays."""
+
+import sysconfig
+import traceback
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agentsynth.agent.policies import Policy
+from agentsynth.models import Client
+from agentsynth.records import Task, Trajectory
+
+Factory = Callable[..., Any]
+
+
+class AgentCrashed(Exception):
+    """The user's code failed, or does not fit. That says nothing about how well it acts."""
+
+
+@dataclass(frozen=True)
+class OwnAgent:
+    name: str
+    factory: Factory
+    takes: frozenset[str]  # the factory's keywords
+    client: Client | None
+
+    def playing(self, task: Task, trajectory: Trajectory) -> AbstractContextManager[Policy]:
+        """The policy of one episode. Afterwards the trajectory says which turns are unfaithful."""
+        from agentsynth.agent.own.policy import playing
+
+        return playing(self, task, trajectory)
+
+
+def described(error: BaseException) -> str:
+    """The error, and the last line of the user's own that it passed through."""
+    libraries = map(sysconfig.get_path, ("purelib", "stdlib"))
+    others = (*libraries, f"{Path(__file__).parents[2]}/", "<")
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [f" ({f.filename}:{f.lineno})" for f in frames if not f.filename.startswith(others)]
+    return f"{type(error).__name__}: {str(error)[:400]}{''.join(places[-1:])}"
