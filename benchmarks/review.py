@@ -32,7 +32,10 @@ QUIET, IDLE = 0.15, 0.002  # a key waits for this many seconds with no output an
 PATIENCE = 30
 ESCAPE, ENTER, CLEAR = "\x1b", "\r", "\x15"
 COUNTED = r"1 of [\d,]+|no match"
-FILTERS = ("outcome:failed", "mode:ellipsis language:zh", "is:unreviewed", "stage:dedup", "is:kept")
+FILTERS = (
+    *("outcome:failed", "mode:ellipsis language:zh", "is:unreviewed", "is:kept"),
+    *("stage:dedup", "stage:rules", "stage:judge"),
+)
 Times = tuple[float, float]  # on the wall clock, and on the CPU
 _STYLE = re.compile(r"\x1b\[[0-9;?<>$]*[a-zA-Z]")
 

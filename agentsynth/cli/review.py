@@ -20,7 +20,7 @@ from agentsynth.cli.options import PATH
 )
 def command(run: Path, baseline: Path, variants: Path) -> None:
     """Open RUN in the terminal; it may still be going. Press ? for the keys."""
-    os.environ.setdefault("ESCDELAY", "20")  # Textual reads it on import, and would wait 100 ms
+    os.environ.setdefault("ESCDELAY", "40")  # Textual reads it on import, and would wait 100 ms
     from agentsynth.errors import BadInput
     from agentsynth.review.app import ReviewApp
     from agentsynth.review.desk import Desk

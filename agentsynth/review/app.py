@@ -11,6 +11,7 @@ from textual.screen import Screen
 
 from agentsynth.errors import AgentsynthError
 from agentsynth.review.desk import Desk
+from agentsynth.review.driver import BriskDriver
 from agentsynth.review.frame import Errand, Frame
 from agentsynth.review.help import Help
 from agentsynth.review.overview import Overview
@@ -43,7 +44,7 @@ class ReviewApp(App[None]):
     """
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__()
+        super().__init__(driver_class=BriskDriver)
         self.desk = desk
         self._one_errand = threading.Lock()  # two pins at once would each save the file they read
 

@@ -19,6 +19,8 @@ _COLUMNS = {
     "check": "cause",
     "for": "sampled_for",
 }
+# With more drops than this, filling a screen row by row is faster than listing them all first.
+_COMMON = 20_000
 KEYS = (*_COLUMNS, "task", "mode", "stage", "reason", "group", "tag", "is")
 OUTCOMES = ("passed", "failed", "errored", "unverified")
 STATES = ("unreviewed", "accepted", "rejected", "noted", "queued", "disputed", "kept")
@@ -111,15 +113,17 @@ class Search:
 
     def _dropped(self, wanted: Callable[[str, str], bool]) -> str:
         bind = self._filter.bind
-        selects = [
-            f"SELECT trajectory FROM drops WHERE gating = {self._gating}"
-            f" AND stage = {bind(stage)} AND reason = {bind(reason)}"
-            for stage, reasons in self._reasons.items()
-            for reason in reasons
-            if wanted(stage, reason)
-        ]
+        rare, common = [], []
+        for stage, reasons in self._reasons.items():
+            for reason, count in reasons.items():
+                if wanted(stage, reason):
+                    (common if count > _COMMON else rare).append(
+                        f"SELECT trajectory FROM drops WHERE gating = {self._gating}"
+                        f" AND stage = {bind(stage)} AND reason = {bind(reason)}"
+                    )
         # With a plain FALSE, SQLite would refuse to use the index that the list names.
-        return f"id IN ({' UNION ALL '.join(selects) or 'SELECT 0'})"
+        listed = f"id IN ({' UNION ALL '.join(rare) or 'SELECT 0'})"
+        return " OR ".join([listed, *(f"EXISTS ({each} AND trajectory = id)" for each in common)])
 
     def _decided(self, kind: str, text: str | None = None) -> str:
         return self._marked(

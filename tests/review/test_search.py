@@ -23,7 +23,9 @@ def found(run, query, order="run order"):
     return " ".join(listing.read_row(run, row, None).id for rows in instalments for row in rows)
 
 
-def test_filters(gated):
+@pytest.mark.parametrize("common", [0, 100])
+def test_filters(gated, common, monkeypatch):
+    monkeypatch.setattr("agentsynth.review.search._COMMON", common)
     Ledger(gated.folder).add(
         Decision("right", None, "accept"),
         Decision("hours", 1, "reject"),
