@@ -1,5 +1,6 @@
 import os
 
+import hypothesis
 import pytest
 
 from agentsynth.gate import GateSettings
@@ -7,6 +8,17 @@ from agentsynth.sandbox.backends import DockerBackend, LocalBackend
 from agentsynth.simulate import simulate
 from tests import till
 from tests.stub_server import StubServer, in_turn
+
+# The same examples on every run, and no clock in any verdict.
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=["explicit", "generate"],  # shrinking whole runs takes minutes
+    suppress_health_check=["too_slow", "function_scoped_fixture"],
+)
+hypothesis.settings.load_profile("seeded")
 
 
 def require(backend):

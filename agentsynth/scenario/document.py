@@ -14,6 +14,7 @@ Where = tuple[str | int, ...]
 
 MAX_BYTES = 8 << 20
 MAX_VALUES = 500_000  # counted with aliases expanded
+MAX_CHARACTERS = 4 * MAX_BYTES  # likewise
 MAX_DEPTH = 50
 # YAML 1.2's rules. PyYAML's own would read 10:30 as 630, 0042 as 34 and `no` as false.
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,30})")
@@ -47,16 +48,19 @@ class Document:
         self.path = path
         self.problems: list[str] = []
         self._lines: dict[Where, int] = {(): 1}
-        self._values = 0
+        self._values = self._characters = 0
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path} is over {MAX_BYTES >> 20} MB. Move its data to a fixture file.")
         text = read_text(path)
         try:
-            self._refuse_deep_nesting(text)
+            self._refuse_excess(text)
             node = yaml.compose(text, _Parser)
         except yaml.YAMLError as error:
             raise BadInput(self._syntax_problem(error, text)) from None
-        self.data: Any = self._build(node, ()) if node else None
+        try:
+            self.data: Any = self._build(node, ()) if node else None
+        except RecursionError:  # `<<` goes no deeper, so a mapping may merge itself for ever
+            raise self._overgrown() from None
 
     def place(self, where: Where) -> str:
         """ "file:line: field" for the nearest part of `where` that is in the file."""
@@ -72,10 +76,12 @@ class Document:
     def complain(self, where: Where, message: str) -> None:
         self.problems.append(f"{self.place(where)}: {message}")
 
-    def _refuse_deep_nesting(self, text: str) -> None:
-        """The composer recurses, in C, so depth is measured before it runs."""
+    def _refuse_excess(self, text: str) -> None:
+        """The composer recurses, in C, and holds every node, so both are measured before it."""
         depth = 0
-        for event in yaml.parse(text, _Parser):
+        for count, event in enumerate(yaml.parse(text, _Parser)):
+            if count > 3 * MAX_VALUES:  # a value has at most a key, a start and an end
+                raise BadInput(f"{self.path} holds more than {MAX_VALUES} values. Split it.")
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
@@ -92,11 +98,9 @@ class Document:
 
     def _build(self, node: yaml.Node, where: Where) -> Any:
         self._values += 1
-        if self._values > MAX_VALUES or len(where) > MAX_DEPTH:
-            raise BadInput(
-                f"{self.path} expands to more than {MAX_VALUES} values or {MAX_DEPTH} levels."
-                " Check its aliases."
-            )
+        self._characters += len(node.value) + (len(str(where[-1])) if where else 0)
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS or len(where) > MAX_DEPTH:
+            raise self._overgrown()
         self._lines.setdefault(where, node.start_mark.line + 1)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, where)
@@ -112,6 +116,12 @@ class Document:
         if _INTEGER.fullmatch(text):
             return int(text)
         return float(text) if _DECIMAL.fullmatch(text) else _CONSTANTS.get(text.lower(), text)
+
+    def _overgrown(self) -> BadInput:
+        return BadInput(
+            f"{self.path} expands to more than {MAX_VALUES} values, {MAX_CHARACTERS >> 20} MB"
+            f" or {MAX_DEPTH} levels. Check its aliases."
+        )
 
     def _mapping(self, node: yaml.MappingNode, where: Where) -> Any:
         data: dict[str, Any] = {}

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateError, Undefined, meta, pass_context
-from jinja2.exceptions import SecurityError
+from jinja2.exceptions import SecurityError, TemplateSyntaxError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -16,7 +16,14 @@ from agentsynth.text.slots import Locale, SlotType
 from agentsynth.text.values import parts
 
 # What rendering can raise when a template and its values do not fit together.
-TEMPLATE_ERRORS = (TemplateError, ArithmeticError, LookupError, TypeError, ValueError)
+TEMPLATE_ERRORS = (
+    TemplateError,
+    ArithmeticError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 _LARGEST_REPEAT = 100_000
 _BARE = re.compile(r"\{\{\s*([A-Za-z_]\w*)\s*\}\}")
@@ -70,7 +77,10 @@ _jinja.filters.update(
 @cache
 def variables(source: str) -> frozenset[str]:
     """The names that a template uses. Raises jinja2.TemplateSyntaxError for a broken one."""
-    return frozenset(meta.find_undeclared_variables(_jinja.parse(source)))
+    try:
+        return frozenset(meta.find_undeclared_variables(_jinja.parse(source)))
+    except RecursionError:
+        raise TemplateSyntaxError("it is nested too deeply", 1) from None
 
 
 @cache
