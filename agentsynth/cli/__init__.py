@@ -24,6 +24,8 @@ COMMANDS = (
     "mine",
     "regress",
     "iterate",
+    "audit",
+    "edit",
 )
 INTERRUPTED = 130
 
