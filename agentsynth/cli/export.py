@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 @click.command("export")
-@click.argument("run", type=click.Path(path_type=Path))
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--format",
     required=True,
@@ -56,14 +56,30 @@ if TYPE_CHECKING:
     metavar="TOKENS",
     help="Leave out longer rows.  [default: the tokenizer's limit]",
 )
-def command(run: Path, out: Path, **choices: Any) -> None:
-    """Write a run's kept samples for a trainer, with a dataset card."""
+@click.option(
+    "--human",
+    metavar="DATA",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Mix in conversations that people wrote: logs, or a run. Repeatable.",
+)
+@click.option(
+    "--human-share",
+    type=float,
+    metavar="SHARE",
+    help="Their share of the rows, such as 0.3.  [default: all of them]",
+)
+def command(runs: tuple[Path, ...], out: Path, **choices: Any) -> None:
+    """Write a run's kept samples for a trainer, with a dataset card.
+
+    Several runs, such as those of every round so far, make one dataset.
+    """
     from agentsynth.cli.display import printable, progress_bar
     from agentsynth.export import Options, export
     from agentsynth.store import Run
 
-    options = Options(**choices)
-    with Run.open(run) as opened, progress_bar() as progress:
+    options = Options(other_runs=runs[1:], **choices)
+    with Run.open(runs[0]) as opened, progress_bar() as progress:
         summary = export(opened, out, options, progress)
     for line in _lines(summary):
         click.echo(printable(line))
@@ -71,6 +87,7 @@ def command(run: Path, out: Path, **choices: Any) -> None:
 
 def _lines(summary: "Summary") -> list[str]:
     lines = [f"Wrote {summary.rows[s]:,} rows to {path}" for s, path in summary.files.items()]
+    lines += summary.mixture()
     if summary.exported != summary.rows.total():
         lines.append(f"They hold {summary.exported:,} target turns.")
     lines += (

@@ -8,8 +8,8 @@ from importlib.metadata import version
 
 from agentsynth.export.destination import CARD_MARK, Destination
 from agentsynth.export.options import Options
+from agentsynth.export.sources import Source
 from agentsynth.export.summary import Summary
-from agentsynth.store import Run
 from agentsynth.store.gatings import Gating
 from agentsynth.store.imports import imported_files, is_anonymized
 
@@ -17,13 +17,15 @@ _MOST_LISTED = 30
 
 
 def dataset_card(
-    run: Run, gating: Gating, options: Options, summary: Summary, destination: Destination
+    sources: list[Source], options: Options, summary: Summary, destination: Destination
 ) -> str:
+    run, is_mixed = sources[0].run, len(sources) > 1
     sections = [
         _front_matter(summary),
         f"# {_code(destination.name)}",
         f"{summary.rows.total():,} rows in the `{options.format}` format, exported from the run"
-        f" {_code(run.folder.resolve().name)} by agentsynth {version('agentsynth')}.",
+        f" {_code(run.folder.resolve().name)}{' and other sources' if is_mixed else ''} by"
+        f" agentsynth {version('agentsynth')}.",
         *(f"**{warning}**" for warning in summary.warnings()),
         summary.advice,
         _table(
@@ -34,10 +36,14 @@ def dataset_card(
             ),
         ),
         _settings(options, summary),
+        *(_mixture(options, summary, destination) if is_mixed else ()),
         "## Lineage",
-        *_lineage(run, summary),
+        *(part for source in sources for part in _lineage(source, named=is_mixed)),
+        _counts("Written by", summary.authors),
+        _counts("Outcome of the row's trajectory", summary.outcomes),
+        _counts("Grounds for calling a turn wrong", summary.grounds),
         "## Funnel",
-        *_funnel(gating, summary, destination),
+        *_funnel(sources, summary, destination),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
@@ -65,12 +71,31 @@ def _settings(options: Options, summary: Summary) -> str:
     return " ".join(facts)
 
 
-def _lineage(run: Run, summary: Summary) -> list[str]:
+def _mixture(options: Options, summary: Summary, destination: Destination) -> list[str]:
+    shares = (
+        (split, origin, count, f"{count / counts.total():.1%}")
+        for split, counts in summary.origins.items()
+        for origin, count in counts.items()
+    )
+    asked = (
+        f"A human share of {options.human_share:g} was asked for. " if options.human_share else ""
+    )
+    return [
+        "## Mixture",
+        _table(("Split", "Origin", "Rows", "Share"), shares),
+        f"{asked}{_code(destination.origins.name)} gives each row's origin and source.",
+        *map(_code, summary.notes),
+    ]
+
+
+def _lineage(source: Source, *, named: bool) -> list[str]:
+    run = source.run
     files = imported_files(run)
     episodes = run.db.execute(
         "SELECT scenario, outcome, count(*) FROM trajectories WHERE NOT superseded GROUP BY 1, 2"
     )
     return [
+        f"### {_code(source.name)}{', given as human' if source.is_human else ''}" if named else "",
         _table(
             ("Imported file", "SHA-256", "Conversations", "Rejected records"),
             ((_code(f.name), f.sha256[:16], f.conversations, f.rejected) for f in files),
@@ -80,15 +105,12 @@ def _lineage(run: Run, summary: Summary) -> list[str]:
             ("Scenario", "Outcome", "Trajectories"),
             ((_code(scenario) if scenario else "none", *rest) for scenario, *rest in episodes),
         ),
-        _counts("Written by", summary.authors),
-        _counts("Outcome of the row's trajectory", summary.outcomes),
-        _counts("Grounds for calling a turn wrong", summary.grounds),
     ]
 
 
-def _funnel(gating: Gating, summary: Summary, destination: Destination) -> list[str]:
+def _gate_steps(gating: Gating, name: str) -> list[tuple[object, ...]]:
     steps: list[tuple[object, ...]] = [
-        ("Assistant turns of passed and unverified runs", "", gating.cut)
+        ("Assistant turns of passed and unverified runs", name, gating.cut)
     ]
     for stage, reasons in gating.reasons.items():
         counts = ", ".join(f"{_code(reason)} {count:,}" for reason, count in reasons.items())
@@ -96,18 +118,28 @@ def _funnel(gating: Gating, summary: Summary, destination: Destination) -> list[
     steps += (
         (f"{_code(stage)} did not run", _code(why), "") for stage, why in gating.not_run.items()
     )
-    steps.append(("Kept by the gate", "", gating.kept))
+    return [*steps, ("Kept by the gate", name, gating.kept)]
+
+
+def _funnel(sources: list[Source], summary: Summary, destination: Destination) -> list[str]:
+    steps = [
+        step
+        for source in sources
+        for step in _gate_steps(source.gating, _code(source.name) if len(sources) > 1 else "")
+    ]
     if summary.mistakes:
         steps.append(("Turns of failed runs known to be wrong", "", summary.mistakes))
     steps += (
         ("Left out of this export", _code(reason), count)
         for reason, count in summary.left_out.most_common()
     )
+    if summary.human_unused:
+        steps.append(("Human rows beyond the share", "", summary.human_unused))
     steps.append(("Exported", "", summary.exported))
     listed = f"{_code(destination.left_out.name)} lists what was left out, with evidence."
     return [
         _table(("Step", "Reasons", "Samples"), steps, limit=None),
-        listed if summary.left_out else "",
+        listed if summary.left_out or summary.human_dropped else "",
         _counts("Changed to fit the format", summary.losses),
     ]
 

@@ -3,8 +3,10 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TextIO
 
 from agentsynth.errors import BadInput
 from agentsynth.export.containers import JsonLines, ParquetTable
@@ -33,6 +35,7 @@ class Destination:
         self.data = {split: self.folder / f"{prefix}{split}{self.suffix}" for split in SPLITS}
         self.card = self.folder / ("README.md" if self.is_folder else f"{prefix}card.md")
         self.left_out = self.folder / f"{prefix}left-out.txt"
+        self.origins = self.folder / f"{prefix}origins.txt"
         if not self.is_folder:
             self.data["train"] = out
         elif any(out.glob("[!.]*")) and not self._holds_an_export():
@@ -48,18 +51,18 @@ class Destination:
             with ExitStack() as open_files:
                 yield Staging(self, Path(scratch), open_files)
             # An earlier export's validation rows may be among this one's training rows.
-            for stale in self._earlier_files():
+            for stale in self.earlier_files():
                 stale.unlink(missing_ok=True)
             for file in Path(scratch).iterdir():
                 file.replace(self.folder / file.name)
 
-    def _earlier_files(self) -> list[Path]:
+    def earlier_files(self) -> list[Path]:
         if not self._holds_an_export():
             return []
         if not self.is_folder:
-            return [self.data["validation"], self.left_out]
+            return [self.data["validation"], self.left_out, self.origins]
         data = (self.folder / f"{split}{suffix}" for split in SPLITS for suffix in _SUFFIXES)
-        return [*data, self.left_out, self.folder / "dataset_info.json"]
+        return [*data, self.left_out, self.origins, self.folder / "dataset_info.json"]
 
 
 class Staging:
@@ -81,6 +84,14 @@ class Staging:
 
     def add_left_out(self, sample: str, reason: str, evidence: str) -> None:
         self._left_out.write(f"{sample}\t{reason}\t{' '.join(evidence.split())}\n")
+
+    @cached_property
+    def _origins(self) -> TextIO:
+        path = self._scratch / self._destination.origins.name
+        return self._open_files.enter_context(path.open("w", encoding="utf-8"))
+
+    def add_origin(self, split: str, row: int, origin: str, place: str) -> None:
+        self._origins.write(f"{split}\t{row}\t{origin}\t{' '.join(place.split())}\n")
 
     def add_card(self, text: str) -> None:
         (self._scratch / self._destination.card.name).write_text(text, "utf-8")

@@ -22,6 +22,7 @@ class Example:
     rejected: Turn | None = None  # a wrong turn in the last target's place
     desirable: bool = True
     wrong_because: str = ""
+    origin: str = ""  # in a mixed export: human, semi-synthetic or synthetic
     unfit: LeftOut | None = None
     template_options: Json = field(default_factory=dict)
     rendered: list[str] = field(default_factory=list)  # see `Renderer.render`
@@ -68,4 +69,4 @@ class Example:
             "author": self.target.author,
             "tool_results": "imported" if trajectory.source else "executed",
             "wrong_because": self.wrong_because,
-        }
+        } | ({"origin": self.origin} if self.origin else {})

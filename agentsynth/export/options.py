@@ -1,5 +1,6 @@
 """What to export, and how."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -21,6 +22,9 @@ class Options:
     tokenizer: str | None = None  # a folder or a Hugging Face id
     chat_template: Path | None = None
     max_length: int | None = None  # in tokens; the tokenizer's own limit by default
+    other_runs: Sequence[Path] = ()  # such as those of earlier rounds
+    human: Sequence[Path] = ()  # logs or runs whose replies people wrote
+    human_share: float | None = None  # of the rows; without it, all human rows are written
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
@@ -42,6 +46,8 @@ class Options:
             )
         if not 0 <= self.validation < 1:
             raise BadInput("--validation is a share of the rows, such as 0.1.")
+        if self.human_share is not None and not (self.human and 0 < self.human_share < 1):
+            raise BadInput("--human-share is a share of the rows, such as 0.3, and needs --human.")
         if self.split_by not in SPLIT_KEYS:
             raise BadInput(f"--split-by is one of {', '.join(SPLIT_KEYS)}.")
 

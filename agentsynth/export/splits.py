@@ -19,7 +19,7 @@ def validation_test(
     rows: Counter[str] = Counter()
     latest: dict[str, float] = {}
     for example in examples:
-        group = _group(example.trajectory, by)
+        group = group_of(example.trajectory, by)
         rows[group] += 1
         if by == "time":
             latest[group] = max(latest.get(group, float("-inf")), _time(example.trajectory))
@@ -38,10 +38,10 @@ def validation_test(
         chosen.add(order[0] if by == "time" else min(order, key=rows.__getitem__))
     elif rows and len(chosen) == len(rows):
         chosen.remove(order[-1])
-    return lambda trajectory: _group(trajectory, by) in chosen
+    return lambda trajectory: group_of(trajectory, by) in chosen
 
 
-def _group(trajectory: Trajectory, by: str) -> str:
+def group_of(trajectory: Trajectory, by: str) -> str:
     if by == "family":
         return trajectory.family
     if by == "user":

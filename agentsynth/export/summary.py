@@ -1,6 +1,6 @@
 """What an export wrote, and what it did not."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,10 +29,19 @@ class Summary:
     without_tools: int = 0  # rows with calls and no schemas
     longest: int | None = None  # in tokens, if a tokenizer was given
     advice: str = ""  # what the trainer must be told
+    # Of a mixed export.
+    origins: dict[str, Counter[str]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )  # by split
+    human_dropped: Counter[str] = field(default_factory=Counter)  # by the gate, by reason
+    human_unused: int = 0  # fit rows beyond the share
+    notes: list[str] = field(default_factory=list)
 
     def add(self, example: Example, split: str) -> None:
         self.rows[split] += 1
         self.exported += len(example.targets)
+        if example.origin:
+            self.origins[split][example.origin] += 1
         self.losses.update(example.losses)
         self.outcomes[example.trajectory.outcome] += 1
         self.authors[example.target.author] += 1
@@ -47,6 +56,30 @@ class Summary:
         self.left_out[why.reason] += len(example.targets)
         self.examples.setdefault(why.reason, str(why))
         self.mistakes += bool(example.wrong_because)
+
+    def causes(self) -> str:
+        """The commonest reasons for which rows are missing."""
+        left_out = "; ".join(
+            f"{count:,} {reason} ({self.examples[reason]})"
+            for reason, count in self.left_out.most_common(3)
+        )
+        return "; ".join(filter(None, [left_out and f"left out {left_out}", self._gated_out()]))
+
+    def mixture(self) -> list[str]:
+        """The shares that were really written."""
+        lines = []
+        for split, counts in self.origins.items():
+            shares = (f"{n:,} {origin} ({n / counts.total():.1%})" for origin, n in counts.items())
+            lines += [f"The {split} rows are {', '.join(shares)}."] if counts else []
+        if self.human_unused:
+            lines.append(f"{self.human_unused:,} more human rows were not needed for the share.")
+        if self.human_dropped:
+            lines.append(f"T{self._gated_out()[1:]}.")
+        return lines + self.notes
+
+    def _gated_out(self) -> str:
+        reasons = ", ".join(f"{n:,} {reason}" for reason, n in self.human_dropped.most_common())
+        return reasons and f"the gate dropped from the human data: {reasons}"
 
     def warnings(self) -> list[str]:
         """What anyone who trains on the rows should know."""

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from pydantic_core import to_json
 
 from agentsynth.errors import BadInput
-from agentsynth.formats.log import NOT_A_TARGET, ORDINARY_ENDINGS, BadRecord, Log
+from agentsynth.formats.log import (
+    EDITED,
+    NOT_A_TARGET,
+    ORDINARY_ENDINGS,
+    ORIGINS,
+    SYNTHETIC,
+    BadRecord,
+    Log,
+)
 from agentsynth.formats.pairing import pair_results
 from agentsynth.formats.tools import read_tools
 from agentsynth.records import Check, Json, Outcome, Trajectory, Turn
@@ -45,6 +53,7 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
     trial = facts.get("trial", "")
     source = {"file": origin.file, "position": origin.place, "format": origin.format}
     source |= {key: facts[key] for key in ("conversation", "user", "time") if key in facts}
+    source |= _provenance(facts)
     return Trajectory(
         id=_hash([origin.file, origin.place, origin.rollout, outcome, system, tools, _said(turns)]),
         task="/".join(filter(None, task)),
@@ -62,6 +71,18 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
         checks=_blame(turns, log) if outcome == "failed" else (),
         source=source if log.reward is None else source | {"reward": log.reward},
     )
+
+
+def _provenance(facts: Json) -> Json:
+    """What a record admits of its making, under names that can be read back from `meta`."""
+    known: Json = {}
+    if facts.get("origin") in ORIGINS:  # it may as well be an airport
+        known["origin"] = facts["origin"]
+    if facts.get("executed") in ("True", "executed"):
+        known["origin"] = SYNTHETIC
+    if (edited := facts.get("edited", "")).isdecimal() and edited != "0":
+        known[EDITED] = edited
+    return known
 
 
 def _attribute(turns: list[Turn], model: str) -> None:

@@ -66,7 +66,7 @@ def _import_file(
 ) -> None:
     for place, value in file_records(file):
         try:
-            trajectories = _trajectories(value, entry.name, place, supplied)
+            trajectories = read_trajectories(value, entry.name, place, supplied)
         except BadRecord as bad:
             # Evidence quotes the record, and a quotation cannot be anonymized out of context.
             evidence = str(bad).partition(": ")[0] if anonymizer else str(bad)
@@ -78,7 +78,8 @@ def _import_file(
     entry.finish()
 
 
-def _trajectories(value: object, file: str, place: str, supplied: Supplied) -> list[Trajectory]:
+def read_trajectories(value: object, file: str, place: str, supplied: Supplied) -> list[Trajectory]:
+    """The conversations of one record. Raises BadRecord."""
     try:
         name, logs = read_record(value)
         return [

@@ -10,6 +10,8 @@ from agentsynth.records import Json, Turn
 
 NOT_A_TARGET = "not_a_target_in_source"
 CUT_OFF = "cut_off_in_source"
+EDITED = "edited_tokens"  # the field in which `edit` counts its changes to a row
+HUMAN, SEMI_SYNTHETIC, SYNTHETIC = ORIGINS = ("human", "semi-synthetic", "synthetic")
 # After any other ending, such as a limit or a crash, the log may lack the turn that was at fault.
 ORDINARY_ENDINGS = ("", "finished", "user_stop", "agent_stop", "end_turn", "tool_use")
 
@@ -52,6 +54,9 @@ _FACTS = {
     "conversation": ("conversation_id", "session_id", "thread_id", "trajectory"),
     "user": ("user_id", "user"),
     "time": ("timestamp", "created_at", "created", "start_time", "time"),
+    "origin": ("origin",),
+    "executed": ("executed", "tool_results"),  # of our own samples and exports
+    "edited": (EDITED,),
 }
 _FACT_OF_KEY = {key: fact for fact, keys in _FACTS.items() for key in keys}
 

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
-from agentsynth.formats import anthropic, atif, atropos, completions, openai, sharegpt, swift, tau
+from agentsynth.formats import (
+    alpaca,
+    anthropic,
+    atif,
+    atropos,
+    completions,
+    openai,
+    sharegpt,
+    swift,
+    tau,
+)
 from agentsynth.formats.hermes import untag
 from agentsynth.formats.log import BadRecord, Log, stated_facts, stated_reward
 from agentsynth.formats.rows import Unreadable, file_rows
@@ -28,6 +38,7 @@ FORMATS: dict[str, Format] = {
     "anthropic": anthropic,
     "ms-swift": swift,
     "openai": openai,
+    "alpaca": alpaca,
 }
 
 

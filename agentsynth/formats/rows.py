@@ -18,6 +18,7 @@ from agentsynth.store.run import DATABASE
 _NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
 _DATA_FILE = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$|\.parquet$", re.IGNORECASE)
 _INDEX_FILES = {"dataset_info.json"}  # describes the data beside it
+_PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
 _CHUNK = 1 << 22
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 _decode = json.JSONDecoder().raw_decode
@@ -69,14 +70,23 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield entry
 
 
+def is_packed(file: Path) -> bool:
+    """Is it Parquet or gzip, and so has no lines of its own?"""
+    return _magic(file).startswith((_PARQUET, _GZIP))
+
+
+def _magic(file: Path) -> bytes:
+    with file.open("rb") as raw:
+        return raw.read(4)
+
+
 def file_rows(file: Path) -> Iterator[tuple[str, Any]]:
     """(place, value or Unreadable). The content tells the container; names often lie."""
-    with file.open("rb") as raw:
-        magic = raw.read(4)
-    if magic == b"PAR1":
+    magic = _magic(file)
+    if magic == _PARQUET:
         yield from ((f"[{index}]", row) for index, row in enumerate(parquet_rows(file)))
         return
-    opener = gzip.open if magic.startswith(b"\x1f\x8b") else open
+    opener = gzip.open if magic.startswith(_GZIP) else open
     try:
         # Bytes that are not UTF-8 become surrogates, and cost only the record that holds them.
         with opener(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as text:

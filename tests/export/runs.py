@@ -77,3 +77,12 @@ def fill(run, trajectories, **settings):
 
 def rows(path):
     return [row for _, row in read_rows(path)]
+
+
+def human_logs(path, count, extras=()):
+    """Alpaca rows. The first of them get the fields in `extras`."""
+    records = [{"instruction": f"Define word {n}.", "output": f"PERSON {n}"} for n in range(count)]
+    for record, extra in zip(records, extras, strict=False):
+        record.update(extra)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path

@@ -9,7 +9,17 @@ from pathlib import Path
 import pytest
 
 from agentsynth.export import Options, export
-from tests.export.runs import AWKWARD, TEMPLATE, call, fill, rows, shop, trajectory, user
+from tests.export.runs import (
+    AWKWARD,
+    TEMPLATE,
+    call,
+    fill,
+    human_logs,
+    rows,
+    shop,
+    trajectory,
+    user,
+)
 
 pytestmark = pytest.mark.opt_in
 
@@ -110,3 +120,13 @@ def test_our_rendering_is_that_of_transformers(run, tmp_path):
     assert [(row["prompt"], row["trained"].rstrip()) for row in loaded] == [
         (row["prompt"], row["completion"]) for row in rows(tmp_path / "text" / "train.jsonl")
     ]
+
+
+@TRAINERS
+def test_mixed_rows_load_and_train_alike(run, tmp_path, trainer, format):
+    people = human_logs(tmp_path / "people.jsonl", 2, [{"edited_tokens": 1}])
+    loaded = load(trainer, write(run, tmp_path / "out", format, human=[people]), "sft")
+    assert [marks(row["trained"]) for row in loaded[:5]] == [[mark] for mark in MARKS]
+    assert [row["trained"].split("<|")[0] for row in loaded[5:]] == ["PERSON 0", "PERSON 1"]
+    origins = [row["meta"]["origin"] for row in rows(tmp_path / "out")]
+    assert origins[4:] == ["synthetic", "semi-synthetic", "human"]

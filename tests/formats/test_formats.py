@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from agentsynth.formats.recognise import read_record
 from agentsynth.records import UNPARSED
 from tests.formats.logs import TOOLS, WEATHER, calling, chat, outline, said, targets
 
@@ -302,3 +303,16 @@ def test_a_bad_simulation_costs_only_itself(load):
 )
 def test_a_sources_own_failure_is_errored(load, record):
     assert load(record).only.outcome == "errored"
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"instruction": "Shorten it.", "input": "A long tale.", "output": "A tale."},
+        {"instruction": "Shorten it.", "context": "A long tale.", "response": "A tale."},
+    ],
+)
+def test_alpaca_and_dolly(record):
+    name, (log,) = read_record(record | {"history": [["Hello", "Hi."]]})
+    said = [turn.content for turn in log.turns]
+    assert (name, said) == ("alpaca", ["Hello", "Hi.", "Shorten it.\nA long tale.", "A tale."])
