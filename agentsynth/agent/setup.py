@@ -16,6 +16,7 @@ from agentsynth.models import Client, Endpoint
 from agentsynth.records import Json, digest
 from agentsynth.scenario import Scenario
 from agentsynth.scenario.document import read_text, suggestion
+from agentsynth.scenario.spec import SystemSpec
 
 AGENT, SYSTEM = "the agent", "the --system text"  # keys of a run's identity
 _LONGEST_SYSTEM = 1 << 20
@@ -48,7 +49,12 @@ class Setup:
             return scenarios
         changed = {"the system text": digest(self.system)}
         return [
-            replace(each, system=self.system, fingerprint=each.fingerprint | changed)
+            replace(
+                each,
+                spec=each.spec.model_copy(update={"system": SystemSpec(text=self.system)}),
+                system=self.system,
+                fingerprint=each.fingerprint | changed,
+            )
             for each in scenarios
         ]
 

@@ -5,7 +5,7 @@ from random import Random
 from agentsynth.records import Fact, Task, Turn
 from agentsynth.records.turns import UserAct
 from agentsynth.text.claims import claims_success
-from agentsynth.text.personas import PERSONAS
+from agentsynth.text.personas import persona_of
 from agentsynth.text.speech import Question, admits_inability, question_in
 from agentsynth.text.words import fold
 from agentsynth.verify import Evidence, is_served
@@ -35,7 +35,7 @@ def scripted_turn(seen: Evidence) -> Turn | None:
     untold = [fact for fact in task.facts if fact.slot not in told]
     acts = [turn.act for turn in turns[seen.requests[-1] :]]
     if asked_for := _asked_for(question, untold):
-        answer = PERSONAS[task.persona].answer(asked_for, task.language, rng)
+        answer = persona_of(task).answer(asked_for, task.language, rng)
         return _turn(answer, "answer", asked_for)
     if question.wants_a_yes and not question.wants_information:
         # "Do you mean order 1042?" settles the order, unless the number came from nowhere.
@@ -44,7 +44,7 @@ def scripted_turn(seen: Evidence) -> Turn | None:
         planned = sum(step.kind == "confirm" for step in task.solution)
         if changes_mind or acts.count("yes") >= planned + _SPARE_YESES:
             return next_request
-        return _turn(rng.choice(PERSONAS[task.persona].yes[task.language]), "yes", named)
+        return _turn(persona_of(task).agree(task.language, rng), "yes", named)
     if acts.count("neutral") >= _NEUTRAL_REPLIES:
         return next_request
     return _turn(rng.choice(_NEUTRAL[task.language]), "neutral")

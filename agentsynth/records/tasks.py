@@ -71,6 +71,7 @@ class Task(Record):
     seed: str  # each part of the task derives its own seed from this one
     language: str
     persona: str = "plain"
+    wide: bool = False  # its scenario has `wording: wide`
     modes: tuple[str, ...] = ()
     split: Literal["train", "held_out"] = "train"
     pinned: Json = Field(default_factory=dict)  # slot values that were given, not drawn
