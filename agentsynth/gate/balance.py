@@ -8,6 +8,7 @@ from agentsynth.gate.encoders import ModelUnavailable
 from agentsynth.gate.settings import BalanceSettings, Difficulty
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, lot
 from agentsynth.gate.topics import Topic, Topics
+from agentsynth.scratch import Sightings, scratch_database
 
 RARELY = 0.25
 THIN = 0.25  # of the average topic's samples
@@ -25,9 +26,11 @@ class Balance(Stage):
     ) -> None:
         self._settings = settings
         # One rollout says nothing about a rate.
-        self._outcomes = {task: (passed, n) for task, passed, n in outcomes if n > 1}
+        rated = (each for each in outcomes if each[2] > 1)
+        self._db = scratch_database(self, "CREATE TABLE rates (task PRIMARY KEY, passed, graded)")
+        self._db.executemany("INSERT INTO rates VALUES (?, ?, ?)", rated)
         self._topics = Topics(embeddings, settings.clusters)
-        self._per_task: Counter[str] = Counter()
+        self._per_task = Sightings()
         self._by_difficulty: Counter[str] = Counter()
         self._by_topic: Counter[Topic] = Counter()
         self._members: list[tuple[str, list[int], Topic]] = []
@@ -68,7 +71,7 @@ class Balance(Stage):
             counts = (
                 f"{n:,} {b.replace('_', ' ')}" for b, n in sorted(self._by_difficulty.items())
             )
-            never = sum(not passed for passed, _ in self._outcomes.values())
+            never = self._db.execute("SELECT count(*) FROM rates WHERE passed = 0").fetchone()[0]
             yield (
                 f"Samples by the difficulty of their task: {', '.join(counts)}."
                 f" Tasks that never passed, and so gave none: {never:,}."
@@ -77,21 +80,24 @@ class Balance(Stage):
             yield "balance.keep had no effect: it needs several rollouts of a task by a model."
         yield from self._notes
 
+    def _rate(self, task: str) -> tuple[int, int]:
+        query = "SELECT passed, graded FROM rates WHERE task = ?"
+        return self._db.execute(query, (task,)).fetchone() or (0, 0)
+
     def _bucket(self, task: str) -> Difficulty | None:
-        if task not in self._outcomes:
+        passed, graded = self._rate(task)
+        if not graded:
             return None
-        passed, graded = self._outcomes[task]
         if passed == graded:
             return "always_passed"
         return "rarely_passed" if passed <= RARELY * graded else "sometimes_passed"
 
     def _surplus(self, task: str, difficulty: Difficulty | None) -> Defect | None:
         if difficulty and lot("difficulty", task) >= self._settings.keep.get(difficulty, 1):
-            passed, graded = self._outcomes[task]
+            passed, graded = self._rate(task)
             return Defect(difficulty, f"task {task} passed {passed} of {graded} times")
-        self._per_task[task] += 1
         cap = self._settings.per_task
-        if cap and self._per_task[task] > cap:
+        if cap and self._per_task.add(task) > cap:
             return Defect("task_cap", f"task {task} already gave {cap} trajectories")
         return None
 

@@ -13,6 +13,7 @@ from agentsynth.gate.settings import JudgeSettings
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, excerpt, lot
 from agentsynth.gate.texts import full_text
 from agentsynth.models import Client, ContextOverflow, UnparseableOutput
+from agentsynth.models.metering import budget_is_spent
 from agentsynth.progress import Progress
 from agentsynth.records import Json, Sample, digest
 from agentsynth.store.model_calls import ModelCalls
@@ -104,6 +105,8 @@ class Judge(Stage):
     async def _vote(self, client: Client, key: str, ballot: Json) -> Vote:
         if stored := self._cache.get(key):
             return Vote(*json.loads(stored))
+        if budget_is_spent():
+            return Vote(None, "the budget was spent")  # not stored: a larger one will do
         try:
             vote = await cast(client, self._settings, ballot)
         except (ContextOverflow, UnparseableOutput) as error:

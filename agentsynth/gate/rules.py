@@ -52,16 +52,16 @@ class Rules(Stage):
     def __init__(self, settings: RulesSettings) -> None:
         self._settings = settings
         self._contexts = ContextCache(_Context.of)
-        self._calls_without_schema = 0
+        self.calls_without_schema = 0
 
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
         for candidates in batch:
             yield from self._check(candidates.trajectory, set(candidates.turns))
 
     def notes(self) -> Iterator[str]:
-        if self._calls_without_schema:
+        if self.calls_without_schema:
             yield (
-                f"{self._calls_without_schema:,} calls were not checked against a schema, since"
+                f"{self.calls_without_schema:,} calls were not checked against a schema, since"
                 " their tools have no valid one. Supply schemas with --tools."
             )
 
@@ -125,7 +125,7 @@ class Rules(Stage):
             problem = schemas.problem(call) if schemas else None
         except _BROKEN_SCHEMA:
             schemas = problem = None
-        self._calls_without_schema += schemas is None
+        self.calls_without_schema += schemas is None
         if not problem and (
             invented := call.arguments.keys() - declared.get(call.name, call.arguments)
         ):

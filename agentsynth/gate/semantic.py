@@ -13,14 +13,15 @@ from agentsynth.gate.shelf import Shelf
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict
 
 NEAREST = 8
+HELD = 8  # a group of this many stays in memory; a smaller one is read again when it is needed
 
 
 class _Group:
     """The kept samples under one guard, with the vectors of their prompts and targets."""
 
-    def __init__(self, first: Decision, vectors: Vectors) -> None:
-        self.members = [first]
-        self._vectors = vectors[None]
+    def __init__(self, members: list[Decision], vectors: Vectors) -> None:
+        self.members = members
+        self._vectors = vectors
 
     def add(self, decision: Decision, vectors: Vectors) -> None:
         if len(self.members) == len(self._vectors):
@@ -41,23 +42,26 @@ class Semantic(Stage):
         self._threshold = settings.threshold
         self._embeddings = embeddings
         self._decisions = Decisions()
-        self._alone = Shelf()  # the first under each guard; most never get company or a vector
+        self._kept = Shelf()  # most are alone under their guard, and never get a vector
         self._groups: dict[int, _Group] = {}
         self._not_understood = 0
 
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
         if self.not_run:
             return
-        rivals, firsts = self._with_company(batch)
+        self._groups = {guard: g for guard, g in self._groups.items() if len(g.members) >= HELD}
+        rivals, shelved = self._with_company(batch)
         if not rivals:
             return
         try:
-            texts = [text for d in (*firsts, *rivals) for text in (d.prompt, d.target)]
+            earlier = [member for members in shelved.values() for member in members]
+            texts = [text for d in (*earlier, *rivals) for text in (d.prompt, d.target)]
             pairs = iter(np.split(self._embeddings.of(texts), len(texts) // 2))
         except ModelUnavailable as error:
             self.not_run = str(error)
             return
-        self._groups |= {first.guard: _Group(first, next(pairs).copy()) for first in firsts}
+        for guard, members in shelved.items():
+            self._groups[guard] = _Group(members, np.stack([next(pairs) for _ in members]))
         for decision, vectors in zip(rivals, pairs, strict=True):
             if defect := self._duplicate(decision, vectors):
                 yield decision.id, defect
@@ -69,21 +73,23 @@ class Semantic(Stage):
                 f" embedding model reads only English. {USE_MULTILINGUAL}"
             )
 
-    def _with_company(self, batch: list[Candidates]) -> tuple[list[Decision], list[Decision]]:
-        """Samples that share a guard with an earlier one; and those earlier ones, if new."""
+    def _with_company(
+        self, batch: list[Candidates]
+    ) -> tuple[list[Decision], dict[int, list[Decision]]]:
+        """Samples that share a guard with an earlier one; and those earlier ones, unless held."""
         rivals: list[Decision] = []
-        firsts: dict[int, Decision] = {}
+        shelved: dict[int, list[Decision]] = {}
         for decision in (d for candidates in batch for d in self._decisions.of(candidates)):
-            found = self._alone.find(decision.guard, 1)
+            found = self._kept.find(decision.guard, HELD)
             if not found:
-                self._alone.add(decision, [decision.guard])
+                self._kept.add(decision, [decision.guard])
             elif not all(map(self._embeddings.understands, decision.texts)):
                 self._not_understood += 1
             else:
                 rivals.append(decision)
                 if decision.guard not in self._groups:
-                    firsts[decision.guard] = found[0]
-        return rivals, list(firsts.values())
+                    shelved[decision.guard] = found
+        return rivals, shelved
 
     def _duplicate(self, decision: Decision, vectors: Vectors) -> Defect | None:
         group = self._groups[decision.guard]
@@ -95,6 +101,7 @@ class Semantic(Stage):
             ):
                 return Defect("same_meaning", f"cosine {score:.2f} with {peer.id}")
         group.add(decision, vectors)
+        self._kept.add(decision, [decision.guard])
         return None
 
     def _alike(self, text: str, other: str) -> bool:

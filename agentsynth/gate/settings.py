@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from agentsynth.errors import BadInput
 from agentsynth.models.endpoint import Endpoint
 from agentsynth.records import Record
+from agentsynth.scenario.document import Document
 
 STAGES = ("rules", "decontaminate", "judge", "dedup", "semantic", "balance")
 BUILT_IN = ("english", "multilingual")
@@ -112,6 +113,7 @@ class GateSettings(Record):
     def load(cls, path: Path) -> Self:
         """Read a YAML file. Paths in it are relative to its folder."""
         try:
+            Document(path)  # for its limits on size, depth and aliases
             settings = cls.model_validate(yaml.safe_load(path.read_bytes()) or {})
         except OSError as error:
             raise BadInput(f"Cannot read {path}: {error.strerror}.") from error

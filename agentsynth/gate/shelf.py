@@ -1,22 +1,17 @@
 """The samples that a duplicate stage has kept, findable by key and held mostly on disk."""
 
-import sqlite3
-import weakref
 from collections.abc import Sequence
 
 from agentsynth.gate.decisions import Decision
-
-CACHE_KIB = 256 * 1024
+from agentsynth.scratch import scratch_database
 
 
 class Shelf:
     def __init__(self) -> None:
-        self._db = sqlite3.connect("", check_same_thread=False)  # a file that deletes itself
-        weakref.finalize(self, self._db.close)
-        self._db.executescript(
-            f"PRAGMA cache_size = -{CACHE_KIB}; PRAGMA journal_mode = OFF;"
+        self._db = scratch_database(
+            self,
             "CREATE TABLE kept (id, guard, exact, target, prompt, earlier);"
-            "CREATE TABLE keys (key, kept, PRIMARY KEY (key, kept)) WITHOUT ROWID;"
+            "CREATE TABLE keys (key, kept, PRIMARY KEY (key, kept)) WITHOUT ROWID;",
         )
 
     def add(self, decision: Decision, keys: Sequence[int]) -> None:

@@ -4,6 +4,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from random import Random
 
+from agentsynth.agent.tools import prepare
 from agentsynth.models import Client, ContextOverflow, UnparseableOutput
 from agentsynth.modes import DoesNotApply, Draft, Mode, Outline, Wish
 from agentsynth.modes.steps import answers
@@ -13,7 +14,7 @@ from agentsynth.scenario.spec import Case
 from agentsynth.tasks.matrix import Cell
 from agentsynth.tasks.rehearsal import BrokenSolution, Rehearsal
 from agentsynth.tasks.solvable import unknowable
-from agentsynth.text.personas import PERSONAS
+from agentsynth.text.personas import persona_of
 from agentsynth.text.templates import TEMPLATE_ERRORS, variables
 
 
@@ -48,17 +49,13 @@ class Drafter:
                 draft = await self._draft(modes)
                 task = self._task(draft, await self._rehearse(draft, self._session))
         except BrokenSolution as error:
-            return self.broken(str(error))
+            return broken_task(self.cell, self.seed, str(error), self.slots)
         finally:
             self._session = None
         await self._require_telling(task)
         for mode in modes:
             await mode.disturb(task, self, self._rng(mode.name))
         return task
-
-    def broken(self, problem: str) -> Task:
-        blank = self._blank(problem, [Request(text="", slots=self.slots)])
-        return blank.model_copy(update={"broken": problem})
 
     async def solution_for(self, slots: Json) -> list[Step]:
         """The template's plain solution for other slot values. Raises BrokenSolution."""
@@ -81,10 +78,7 @@ class Drafter:
     async def try_calls(self, steps: list[Step]) -> list[Step]:
         ran = []
         async with self.pool.session(self.seed) as session:
-            if hook := self.cell.template.prepare:
-                await session.ask(
-                    "prepare", hook=hook, slots=self.slots, language=self.cell.language
-                )
+            await prepare(self.cell.template, session, self.slots, self.cell.language)
             for step in steps:
                 result = await session.call(step.tool, step.arguments)
                 outcome = {"result": result.text, "error": result.error, "changes": result.changes}
@@ -120,6 +114,7 @@ class Drafter:
                 raise CodeBroken(f"it gives no value for the slot `{min(lacking)}`")
             wish = Wish(self.slots, self._rng("phrasing").choice(whole))
             draft = Draft(self.outline, cell.scenario.locale(cell.language), [wish])
+            draft.wide = cell.scenario.spec.wording == "wide"
             for mode in modes:
                 await mode.rewrite(draft, self, self._rng(mode.name))
                 for added in draft.wishes[1:]:
@@ -166,32 +161,12 @@ class Drafter:
         ):
             raise DoesNotApply("the wrong reading has the same answer")
 
-    def _blank(self, wording: str, requests: list[Request]) -> Task:
-        cell = self.cell
-        name = f"{cell.scenario.name}/{cell.template.name}"
-        slots = [request.slots for request in requests]
-        case = cell.case or Case(task=cell.template.name, seed=self.seed)
-        return Task(
-            # Tasks that differ only in the user's manner get one id, and so count as one.
-            id=digest([name, slots, cell.modes, cell.language, wording]),
-            scenario=cell.scenario.name,
-            template=cell.template.name,
-            family=f"{name}/{digest(self.slots)[:8]}",
-            seed=self.seed,
-            language=cell.language,
-            persona=cell.persona,
-            modes=cell.modes,
-            split=case.split,
-            pinned=case.slots,
-            lineage=case.lineage,
-            requests=requests,
-        )
-
     def _task(self, draft: Draft, rehearsal: Rehearsal) -> Task:
-        cell, persona = self.cell, PERSONAS[self.cell.persona]
-        task = self._blank(draft.first.phrasing, rehearsal.requests)
+        cell = self.cell
+        task = _blank(cell, self.seed, draft.first.phrasing, self.slots, rehearsal.requests)
         first = task.requests[0]
-        first.text = persona.request(first.text, cell.language, self._rng("persona"))
+        task.wide = draft.wide
+        first.text = persona_of(task).request(first.text, cell.language, self._rng("persona"))
         task.solution, task.misread = rehearsal.steps, draft.misread
         task.ignore = (*cell.scenario.spec.state.ignore, *rehearsal.ignore)
         task.obligations = list(cell.template.obligations)
@@ -211,3 +186,29 @@ class Drafter:
                     Obligation(kind="ask", slot=slot.name, names=tuple(sorted(carriers)))
                 )
         return task
+
+
+def broken_task(cell: Cell, seed: str, problem: str, slots: Json) -> Task:
+    blank = _blank(cell, seed, problem, slots, [Request(text="", slots=slots)])
+    return blank.model_copy(update={"broken": problem})
+
+
+def _blank(cell: Cell, seed: str, wording: str, slots: Json, requests: list[Request]) -> Task:
+    name = f"{cell.scenario.name}/{cell.template.name}"
+    asked = [request.slots for request in requests]
+    case = cell.case or Case(task=cell.template.name, seed=seed)
+    return Task(
+        # Tasks that differ only in the user's manner get one id, and so count as one.
+        id=digest([name, asked, cell.modes, cell.language, wording]),
+        scenario=cell.scenario.name,
+        template=cell.template.name,
+        family=f"{name}/{digest(slots)[:8]}",
+        seed=seed,
+        language=cell.language,
+        persona=cell.persona,
+        modes=cell.modes,
+        split=case.split,
+        pinned=case.slots,
+        lineage=case.lineage,
+        requests=requests,
+    )

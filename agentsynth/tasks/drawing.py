@@ -1,7 +1,7 @@
 """Drawing a run's tasks. They depend on the seed alone, never on timing or concurrency."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from agentsynth import agent
 from agentsynth.concurrency import gather
@@ -11,7 +11,8 @@ from agentsynth.records import Task
 from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, SandboxLost
 from agentsynth.scenario import Scenario
 from agentsynth.scenario.spec import Case
-from agentsynth.tasks.drafting import Drafter
+from agentsynth.scratch import Sightings
+from agentsynth.tasks.drafting import Drafter, broken_task
 from agentsynth.tasks.matrix import Cell, Matrix
 
 _ROUND = 96  # cells planned at once; the matrix learns between rounds
@@ -19,31 +20,43 @@ _ATTEMPTS = 3  # draws for a cell before it is given up
 _FRUITLESS = 2 * _ROUND  # cells in a row with no new task, after which there are no more
 
 
-class Drawing:
+async def draft_task(
+    cell: Cell, seed: str, pool: Pool, generator: Client | None = None, *, prove: bool = False
+) -> Task:
+    """`prove`: play the solution as an episode too, and mark the task broken if it fails."""
+    task = await Drafter(cell, seed, pool, generator).make()
+    if prove and not task.broken:
+        task.broken = await agent.prove(cell.scenario, task, pool)
+    return task
+
+
+class DrawingOver:
+    """Decides what to draw. `draft` makes the task of a cell and seed, here or on another node."""
+
     def __init__(
         self,
-        pools: dict[Scenario, Pool],
+        scenarios: list[Scenario],
         seed: int,
-        generator: Client | None = None,
+        draft: Callable[[Cell, str], Awaitable[Task]],
         *,
-        prove: bool = False,
-        at_once: int = 8,
+        has_model: bool,
+        at_once: int,
     ) -> None:
-        """`prove`: play each solution as an episode too, and mark the task broken if it fails."""
-        self._pools, self._seed, self._generator, self._prove = pools, seed, generator, prove
-        self._matrix = Matrix(list(pools), seed, has_model=generator is not None)
+        self._scenarios, self._seed = scenarios, seed
+        self._draft, self._has_model = draft, has_model
+        self._matrix = Matrix(scenarios, seed, has_model=has_model)
         self._turn = asyncio.Semaphore(at_once)
         self._refusals: dict[tuple[str, str], str] = {}  # (scenario, mode): why it did not apply
         self._applied: set[tuple[str, str]] = set()
 
     async def tasks(self, count: int) -> AsyncIterator[Task]:
         """The first `count` distinct tasks, or as many as there are. Pinned cases come first."""
-        seen: set[str] = set()
+        seen = Sightings()
         # In turn from each scenario, so that a small count does not take one scenario's alone.
         cases = sorted(
             (
                 (n, scenario, case)
-                for scenario in self._pools
+                for scenario in self._scenarios
                 for n, case in enumerate(scenario.spec.cases)
             ),
             key=lambda entry: entry[0],
@@ -51,14 +64,17 @@ class Drawing:
         for start in range(0, len(cases), _ROUND):
             pinned = (self.pinned(*entry[1:]) for entry in cases[start : start + _ROUND])
             for each in await gather(pinned):
-                if len(seen) == count:
+                if seen.distinct == count:
                     return
-                if each.id not in seen:
-                    seen.add(each.id)
+                if seen.add(each.id) == 1:
                     yield each
         number = fruitless = 0
-        while len(seen) < count and fruitless < _FRUITLESS and (cells := self._matrix.plan(_ROUND)):
-            while cells and (wanted := count - len(seen)):
+        while (
+            seen.distinct < count
+            and fruitless < _FRUITLESS
+            and (cells := self._matrix.plan(_ROUND))
+        ):
+            while cells and (wanted := count - seen.distinct):
                 batch, cells = cells[:wanted], cells[wanted:]
                 drafts = [
                     self.draft(cell, f"{self._seed}/{number + n}") for n, cell in enumerate(batch)
@@ -67,8 +83,7 @@ class Drawing:
                 for cell, task in zip(batch, await gather(drafts), strict=True):
                     self._matrix.record(cell, task is not None)
                     fruitless += 1
-                    if task and task.id not in seen:
-                        seen.add(task.id)
+                    if task and seen.add(task.id) == 1:
                         fruitless = 0
                         yield task
 
@@ -80,7 +95,7 @@ class Drawing:
                 return await self._draft_despite_losses(cell, case.seed)
             except (DoesNotApply, CodeBroken, EpisodeDied) as why:
                 problem = f"{scenario.path}: the case of {case.task} with seed {case.seed}: {why}"
-                return Drafter(cell, case.seed, self._pools[scenario]).broken(problem)
+                return broken_task(cell, case.seed, problem, {})
 
     async def draft(self, cell: Cell, seed: str, attempts: int = _ATTEMPTS) -> Task | None:
         async with self._turn:
@@ -102,9 +117,9 @@ class Drawing:
     def lacking_a_model(self) -> list[str]:
         return [
             f"{name} of {scenario.name} was left out: a model rewrites it (--generator-model)."
-            for scenario in self._pools
+            for scenario in self._scenarios
             for name, setups in scenario.modes.items()
-            if setups[0].needs_model and self._generator is None
+            if setups[0].needs_model and not self._has_model
         ]
 
     def notes(self) -> list[str]:
@@ -121,9 +136,20 @@ class Drawing:
         except SandboxLost:
             return await self._draft(cell, seed)
 
-    async def _draft(self, cell: Cell, seed: str) -> Task:
-        pool = self._pools[cell.scenario]
-        task = await Drafter(cell, seed, pool, self._generator).make()
-        if self._prove and not task.broken:
-            task.broken = await agent.prove(cell.scenario, task, pool)
-        return task
+
+class Drawing(DrawingOver):
+    """Drawing in this process's own sandboxes."""
+
+    def __init__(
+        self,
+        pools: dict[Scenario, Pool],
+        seed: int,
+        generator: Client | None = None,
+        *,
+        prove: bool = False,
+        at_once: int = 8,
+    ) -> None:
+        def draft(cell: Cell, seed: str) -> Awaitable[Task]:
+            return draft_task(cell, seed, pools[cell.scenario], generator, prove=prove)
+
+        super().__init__(list(pools), seed, draft, has_model=generator is not None, at_once=at_once)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from agentsynth.agent.tools import prepare
 from agentsynth.modes import DoesNotApply, Draft, Wish
 from agentsynth.records import Call, Json, Request, Step
 from agentsynth.sandbox import CodeBroken, EpisodeDied, Session
@@ -46,11 +47,8 @@ class Rehearsal:
     async def run(self) -> None:
         wishes, language = self._draft.wishes, self._draft.locale.language
         try:
-            if hook := self._template.prepare:
-                self._where = ("prepare",)
-                await self._session.ask(
-                    "prepare", hook=hook, slots=wishes[0].slots, language=language
-                )
+            self._where = ("prepare",)
+            await prepare(self._template, self._session, wishes[0].slots, language)
             for index, wish in enumerate(wishes):
                 await self._fulfil(wish, any(each.interrupts for each in wishes[index + 1 :]))
         except (CodeBroken, EpisodeDied, BrokenSolution, *TEMPLATE_ERRORS) as error:
