@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import copy
 import json
+import marshal
 import sqlite3
 from typing import Any, Optional
 
 Row = Optional[dict[str, Any]]
 Changes = list[dict[str, Any]]
 BY_POSITION = "row "  # starts the key of a row that has no key of its own
+_ABSENT = object()
 
 
 def differences(table: str, before: dict[str, Any], after: dict[str, Any]) -> Changes:
@@ -143,25 +145,61 @@ class SqliteState:
 
 
 class JsonState:
-    """A dict whose entries are tables: dicts or lists of rows, or single values."""
+    """A dict whose entries are tables: dicts or lists of rows, or single values.
+
+    Tools get plain dicts and lists, and all of them are compared with a copy after each call:
+    a subclass that noted writes would miss those made from C, as by heapq. Comparing is quick,
+    since the copy shares its strings and numbers. Copying is slow, so only changed rows are.
+    """
 
     def __init__(self, data: dict[str, Any]) -> None:
-        self.db = data
+        # A fork copies each page whose objects it looks at. Packed, they take half as many.
+        self.db: dict[str, Any] = marshal.loads(marshal.dumps(_sharing_values(data, {})))
 
     def watch(self) -> None:
-        self._known = copy.deepcopy(self.db)
+        # One by one, or two names for one table would share a copy, and hide each other's changes.
+        self._known = {name: copy.deepcopy(table) for name, table in self.db.items()}
 
     def finish(self, succeeded: bool) -> None:
         """A dict has no transactions: what a failed call changed stays changed."""
 
     def changes(self) -> Changes:
         found = []
-        for table in {**self._known, **self.db}:
-            before, after = self._known.get(table), self.db.get(table)
-            if before != after:
-                found += differences(str(table), _as_rows(before), _as_rows(after))
-                self._known[table] = copy.deepcopy(after)
+        for name in {**self._known, **self.db}:
+            known, table = self._known.get(name), self.db.get(name)
+            if type(known) is dict and type(table) is dict:
+                before, after = map(_as_rows, _catch_up(known, table))
+            elif known != table:
+                before, after = _as_rows(known), _as_rows(table)
+                same = {
+                    id(row): before[key] for key, row in after.items() if before.get(key) == row
+                }
+                self._known[name] = copy.deepcopy(table, same)
+            else:
+                continue
+            found += differences(str(name), before, after)
         return found
+
+
+def _sharing_values(value: Any, first: dict[str, Any]) -> Any:
+    """JSON data in which equal strings and numbers are one object."""
+    if isinstance(value, dict):
+        return {key: _sharing_values(inner, first) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_sharing_values(inner, first) for inner in value]
+    return first.setdefault(repr(value), value)
+
+
+def _catch_up(known: dict[Any, Any], table: dict[Any, Any]) -> tuple[Row, Row]:
+    """Make `known` a copy of `table`. Returns the rows that differed, as they were and are."""
+    before = {key: row for key, row in known.items() if table.get(key, _ABSENT) != row}
+    after = {key: table[key] for key in before if key in table}
+    for key in before.keys() - after.keys():
+        del known[key]
+    if len(table) > len(known):
+        after.update((key, row) for key, row in table.items() if key not in known)
+    known.update((key, copy.deepcopy(row)) for key, row in after.items())
+    return before, after
 
 
 def _as_rows(table: Any) -> dict[str, Row]:
