@@ -53,7 +53,7 @@ def endpoint(flag: str, name: str | None, base_url: str | None, **fields: Any) -
                     f"{flag} needs --base-url, such as http://localhost:8000/v1."
                     " To run the model on this machine, name it hf:ID or vllm:ID."
                 )
-        return Endpoint(**{key: value for key, value in given.items() if value is not None})
+        return Endpoint.model_validate({k: v for k, v in given.items() if v is not None})
     except ValidationError as error:
         first = error.errors()[0]
         message = first["msg"].removeprefix("Value error, ")

@@ -23,7 +23,7 @@ T = TypeVar("T")
 FIRST_BACKOFF = 0.5
 LONGEST_BACKOFF = 30.0
 LONGEST_WAIT = 120.0
-_SHORTEST_REAL_KEY = 20  # shorter ones are placeholders such as "EMPTY", which a model may write
+_SHORTEST_REAL_KEY = 16  # shorter ones are placeholders such as "EMPTY", which a model may write
 _OVERFLOW = re.compile(
     r"maximum (context|model) length|exceed_context_size_error|context_length_exceeded"
 )

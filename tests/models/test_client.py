@@ -8,11 +8,6 @@ pytestmark = pytest.mark.anyio
 HELLO = [{"role": "user", "content": "hello"}]
 
 
-@pytest.fixture(autouse=True)
-def quick_backoff(monkeypatch):
-    monkeypatch.setattr("agentsynth.models.servers.FIRST_BACKOFF", 0.001)
-
-
 async def chat(stub, *answers, retries=3):
     remaining = iter(answers)
     stub.answer = lambda _: next(remaining)
@@ -57,7 +52,7 @@ def test_urls_as_people_type_them(url):
     assert Endpoint(model="m", base_url=url).base_url == "http://h:1/v1"
 
 
-@pytest.mark.parametrize("url", ["localhost:8000", "https://me:secret@h/v1"])
+@pytest.mark.parametrize("url", ["localhost:8000", "https://me:secret@h/v1", "https://key@h/v1"])
 def test_urls_that_are_refused(url):
     with pytest.raises(ValidationError):
         Endpoint(model="m", base_url=url)

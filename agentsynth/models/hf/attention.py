@@ -75,8 +75,8 @@ def forward_apart(model: Any, work: Work) -> torch.Tensor:
     rows = []
     for cache, tokens in work:
         ids = torch.tensor([tokens], device=model.device)
-        output = model(input_ids=ids, past_key_values=cache.native, use_cache=True)
-        cache.native = output.past_key_values
+        output = model(input_ids=ids, cache=cache.native, use_cache=True)
+        cache.native = output.cache
         rows.append(output.logits[0, -1])
     return torch.stack(rows)
 

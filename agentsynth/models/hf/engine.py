@@ -55,7 +55,6 @@ class Engine:
         if on_gpu:
             torch.cuda.empty_cache()
 
-    @torch.inference_mode()
     def _serve(self) -> None:
         while not self._closed:
             if not (self._waiting or self._running):
@@ -63,9 +62,8 @@ class Engine:
                 self._wake.clear()
                 continue
             try:
-                self._admit()
-                self._running = [each for each in self._running if not each.finished.done()]
-                if self._running:
+                with torch.inference_mode():
+                    self._admit()
                     self._step()
             except Exception as error:  # out of memory, mostly; nobody may be left waiting
                 cause = str(error).partition("\n")[0]

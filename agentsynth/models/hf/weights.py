@@ -36,7 +36,7 @@ def context_length(model: Any) -> int:
 
 
 def _load(kind: Any, source: str, **options: Any) -> Any:
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()
     try:
         return kind.from_pretrained(source, trust_remote_code=False, **options)
     except Exception as error:  # each file format has its own

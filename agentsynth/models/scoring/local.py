@@ -29,7 +29,8 @@ class LocalPrior:
     def read(self, windows: list[list[int]], top_k: int, floor: float) -> list[Reading]:
         readings = {}
         for numbers, ids in self.batches(windows):
-            logprobs, top = self._read_batch(ids, top_k, floor)
+            with torch.inference_mode():
+                logprobs, top = self._read_batch(ids, top_k, floor)
             for row, number in enumerate(numbers):
                 length = len(windows[number])
                 within = {
@@ -54,7 +55,6 @@ class LocalPrior:
                 ids[row, : len(windows[number])] = windows[number]
             yield numbers, torch.from_numpy(ids).to(self.model.device)
 
-    @torch.inference_mode()
     def _read_batch(
         self, ids: torch.Tensor, top_k: int, floor: float
     ) -> tuple[np.ndarray, list[dict[int, list[tuple[int, float]]]]]:

@@ -21,7 +21,7 @@ from agentsynth.text.markup import valid_unicode
 
 WINDOW = 2048
 _CHARACTERS_PER_TOKEN = 4
-_NOT_TEXT = re.compile(r"\ufffd|^<.+>$|^\[[A-Z_/]+\]$|^$")  # part of a character; control tokens
+_NOT_TEXT = re.compile(r"\ufffd|^(<.+>|\[[A-Z_/]+\])\Z")  # part of a character; control tokens
 
 
 class Candidate(NamedTuple):
