@@ -25,6 +25,7 @@ _HAN = re.compile(
 )
 # Not a part of an id (W-1042, a1), a date, a time or a version.
 _DIGITS = re.compile(
+    r"(?=[-−负\d])"  # for speed alone: most places fail this one test
     r"(?<![a-z\d_])(?<![a-z\d][-/])(?<!\d[.:])(?P<minus>[-−负](?=[$€£¥]?\d)[$€£¥]?)?"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?P<fraction>\.\d+)?"
     r"(?:(?P<scale>k\b| ?thousand| ?million| ?[千万亿])|(?!\d|[-/:.]\d|_|[a-z]+\d))"

@@ -10,6 +10,7 @@ from typing import Any
 from agentsynth.text.numbers import numbers, spell_chinese
 from agentsynth.text.words import fold
 
+_ALPHANUMERIC = re.compile("[A-Za-z0-9]")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
 _MONEY = re.compile(r"[$€£¥]?(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?")
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d)(?::\d\d)?)?")
@@ -33,8 +34,11 @@ def states(text: str, value: Any) -> bool:
 
 def shows(data: str, value: str) -> bool:
     """Like `states`, but also inside JSON, paths and longer names, as tools' results have them."""
-    if value in data and re.search(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", data):
-        return True
+    start = -1
+    while (start := data.find(value, start + 1)) >= 0:
+        end = start + len(value)
+        if not _ALPHANUMERIC.search(data[max(start - 1, 0) : start] + data[end : end + 1]):
+            return True
     return states(data, value)
 
 

@@ -181,7 +181,8 @@ def _unsaid_in(seen: Evidence, request: int) -> Iterator[tuple[str, ...]]:
 
 def affirms(seen: Evidence, text: str, value: str) -> bool:
     """States the value, other than to deny it ("it has not shipped")."""
-    if any(rule.kind == "admit" for rule in seen.task.obligations):
+    admits = any(rule.kind == "admit" for rule in seen.task.obligations)
+    if admits or not re.search(_DENIAL, text, re.IGNORECASE):  # a pattern for each value is slow
         return seen.stated(text, value)
     for spelling in seen.locale.spellings(value):
         text = re.sub(f"(?i)(?:{_DENIAL}){re.escape(spelling)}", " ", text)
