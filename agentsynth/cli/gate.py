@@ -29,6 +29,7 @@ _STAGES = ("rules", "decontaminate", "judge", "dedup", "semantic", "balance")
 @click.option("--tools", type=_FILE, help="Tool schemas, as JSON, for logs that lack them.")
 @click.option("--system", type=_FILE, help="The system text, for logs that lack it.")
 @click.option("--anonymize", is_flag=True, help="Replace personal data as the logs are read.")
+@click.option("--ray", metavar="ADDRESS", help="A Ray cluster, for the rules and the embeddings.")
 @click.option("--out", metavar="RUN", type=_PATH, help="The run's folder.  [default: runs/INPUT]")
 def command(
     inputs: tuple[Path, ...],
@@ -38,6 +39,7 @@ def command(
     tools: Path | None,
     system: Path | None,
     anonymize: bool,
+    ray: str | None,
     out: Path | None,
 ) -> None:
     """Cut conversations into samples and keep those that are fit to train on.
@@ -63,9 +65,10 @@ def command(
             tools=tools,
             system=system,
             anonymize=anonymize,
+            ray=ray,
             progress=progress,
         )
-    with Run.open(folder) as run:
+    with Run.open(folder, write=True) as run:
         print_summary(write_report(run), folder)
         gating = latest_gating(run)
     if gating and gating.void:

@@ -12,7 +12,9 @@ from agentsynth.cli.options import COUNT, PATH
 @click.command("simulate", short_help="Turn scenarios into verified samples.")
 @click.argument("scenarios", type=PATH)
 @click.option("--model", metavar="M", help="The agent's model.  [default: reference]")
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, ending in /v1.")
+@options.base_url
+@options.agent
+@options.system
 @click.option("--temperature", type=click.FloatRange(min=0), help="[default: the server's]")
 @click.option("--tasks", metavar="N", type=COUNT, help="Over all scenarios.  [default: 200]")
 @click.option("--rollouts", metavar="K", type=COUNT, help="Episodes for each task.  [default: 1]")
@@ -27,7 +29,9 @@ from agentsynth.cli.options import COUNT, PATH
 @click.option("--pairs", is_flag=True, default=None, help="Branch failures into preference pairs.")
 @options.seed
 @options.sandbox
-@click.option("--concurrency", metavar="C", type=COUNT, help="Episodes at once.  [default: 32]")
+@click.option(
+    "--concurrency", metavar="C", type=COUNT, help="Episodes at once.  [default: 32 a node]"
+)
 @click.option("--user-model", metavar="M", help="Voices the user.  [default: a script]")
 @click.option("--generator-model", metavar="M", help="Applies failure modes described in words.")
 @click.option(
@@ -35,14 +39,23 @@ from agentsynth.cli.options import COUNT, PATH
     metavar="EVAL",
     multiple=True,
     type=PATH,
-    help="An evaluation set or scenario folder to keep out of the samples. Repeatable.",
+    help="An evaluation set, scenario folder or baseline to keep out of the samples. Repeatable.",
 )
 @click.option("--config", type=PATH, help="The gate's settings, as YAML.")
+@click.option(
+    "--token-budget", metavar="N", type=COUNT, help="Stop before all models together use more."
+)
+@click.option(
+    "--cost-budget", metavar="X", type=float, help="The same in money, at each model's `prices`."
+)
+@click.option("--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster.")
 @click.option("--out", metavar="RUN", type=PATH, help="The run's folder; an existing one resumes.")
 def command(
     scenarios: Path,
     model: str | None,
     base_url: str | None,
+    agent: str | None,
+    system: Path | None,
     temperature: float | None,
     tasks: int | None,
     rollouts: int | None,
@@ -58,6 +71,9 @@ def command(
     generator_model: str | None,
     against: tuple[Path, ...],
     config: Path | None,
+    token_budget: int | None,
+    cost_budget: float | None,
+    ray: str | None,
     out: Path | None,
 ) -> None:
     """Draw tasks from SCENARIOS, play them in sandboxes, and keep the turns that are right.
@@ -69,13 +85,19 @@ def command(
     from agentsynth.cli.summary import print_summary
     from agentsynth.errors import BadInput, CheckFailed
     from agentsynth.gate import GateSettings
+    from agentsynth.regress import families_in
     from agentsynth.simulate import require_sound, simulate
 
     gc.freeze()  # the collector need not walk the imported libraries again and again
     if base_url and not (model or user_model or generator_model):
         raise BadInput("--base-url needs --model, the name that the server knows its model by.")
     gate = GateSettings.load(config) if config else GateSettings()
-    gate.against.extend(against)
+    held_out: set[str] = set()
+    for path in against:
+        if (families := families_in(path)) is None:
+            gate.against.append(path)
+        else:
+            held_out |= families
     with progress_bar() as progress:
         report = simulate(
             scenarios,
@@ -93,6 +115,12 @@ def command(
             gate=gate,
             user_model=options.endpoint("--user-model", user_model, base_url),
             generator_model=options.endpoint("--generator-model", generator_model, base_url),
+            agent=agent,
+            system=system,
+            held_out=held_out,
+            token_budget=token_budget,
+            cost_budget=cost_budget,
+            ray=ray,
             out=out,
             progress=progress,
         )

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +11,14 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from agentsynth.cluster import Cluster
 from agentsynth.errors import InfrastructureError
 from agentsynth.models import Client, Endpoint
 
 Vectors = NDArray[np.float32]
 
 _WEIGHTS = "onnx/model.onnx"
+_TOKENIZER = "tokenizer.json"
 _KNOWN = {
     "english": ("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
     "multilingual": ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", _WEIGHTS),
@@ -25,6 +28,7 @@ MAX_CHARACTERS = 2_000
 # English vocabularies have about 30,000 entries; multilingual ones have four times as many.
 MULTILINGUAL_VOCABULARY = 100_000
 PER_REQUEST = 32
+PER_WORKER = 16
 PROBE_SECONDS = 5
 
 
@@ -42,6 +46,9 @@ class Encoder(Protocol):
         """Raise now if the model cannot be had."""
 
     def encode(self, texts: list[str]) -> Vectors: ...
+
+    def on(self, cluster: Cluster) -> "Encoder":
+        """One that gives the same vectors, with the cluster's help if that is of use."""
 
 
 def encoder_for(model: str | Endpoint) -> Encoder:
@@ -70,6 +77,9 @@ class OnnxEncoder:
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             return np.stack(list(threads.map(self._encode, texts)))
 
+    def on(self, cluster: Cluster) -> Encoder:
+        return _ClusterEncoder(self.name, cluster)
+
     def _encode(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text[:MAX_CHARACTERS]).ids], dtype=np.int64)
         known = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
@@ -79,7 +89,7 @@ class OnnxEncoder:
 
     @cached_property
     def _session(self) -> Any:
-        weights = self._file(self._weights)
+        weights = self._model()
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
@@ -91,10 +101,16 @@ class OnnxEncoder:
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(self._file("tokenizer.json"))
+        tokenizer = Tokenizer.from_buffer(self._vocabulary())
         tokenizer.no_padding()
         tokenizer.enable_truncation(MAX_TOKENS)
         return tokenizer
+
+    def _model(self) -> str | bytes:
+        return self._file(self._weights)  # as a path, so that weights beside it are found
+
+    def _vocabulary(self) -> bytes:
+        return Path(self._file(_TOKENIZER)).read_bytes()
 
     def _file(self, name: str) -> str:
         if Path(self._source).is_absolute():
@@ -118,6 +134,38 @@ class OnnxEncoder:
             ) from error
 
 
+class _ClusterEncoder(OnnxEncoder):
+    def __init__(self, name: str, cluster: Cluster) -> None:
+        super().__init__(name)
+        self._cluster = cluster
+
+    def encode(self, texts: list[str]) -> Vectors:
+        parts = (texts[at : at + PER_WORKER] for at in range(0, len(texts), PER_WORKER))
+        return np.concatenate(list(self._spread(parts)))
+
+    @cached_property
+    def _spread(self) -> Callable[[Iterable[list[str]]], Iterator[Vectors]]:
+        files = {name: Path(self._file(name)).read_bytes() for name in (self._weights, _TOKENIZER)}
+        return self._cluster.spread(_SentEncoder(self.name, files).encode)
+
+
+class _SentEncoder(OnnxEncoder):
+    """It brings its files along, as a node may have neither them nor a network."""
+
+    def __init__(self, name: str, files: dict[str, bytes]) -> None:
+        super().__init__(name)
+        self._files = files
+
+    def encode(self, texts: list[str]) -> Vectors:
+        return np.stack([self._encode(text) for text in texts])
+
+    def _model(self) -> str | bytes:
+        return self._files[self._weights]
+
+    def _vocabulary(self) -> bytes:
+        return self._files[_TOKENIZER]
+
+
 class EndpointEncoder:
     multilingual = True  # whoever names an endpoint has chosen its model for their data
 
@@ -127,6 +175,9 @@ class EndpointEncoder:
 
     def prepare(self) -> None:
         """A server's faults show on the first request, with their own messages."""
+
+    def on(self, cluster: Cluster) -> Encoder:
+        return self
 
     def encode(self, texts: list[str]) -> Vectors:
         return asyncio.run(self._encode([text[:MAX_CHARACTERS] for text in texts]))

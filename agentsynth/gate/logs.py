@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from agentsynth.cluster import connected
 from agentsynth.errors import BadInput
 from agentsynth.formats import import_logs
 from agentsynth.formats.rows import data_files
@@ -28,6 +29,7 @@ def gate_logs(
     system: Path | None = None,
     anonymize: bool = False,
     plugins: Sequence[Plugin] = (),
+    ray: str | None = None,
     progress: Progress = SILENT,
 ) -> Path:
     """Import the logs among `inputs` into a run, gate it, and return its folder.
@@ -45,14 +47,15 @@ def gate_logs(
     out = out or (runs[0] if runs else Path("runs", logs[0].resolve().name.partition(".")[0]))
     source = runs[0] if runs else out
     gate = Gate(with_last_against(settings or GateSettings(), source, progress), plugins)
-    if source.resolve() != out.resolve():
-        _copy(source, out)
-    with Run.open(out, create=True) as run:
-        if logs:
-            import_logs(
-                run, logs, tools=tools, system=system, anonymize=anonymize, progress=progress
-            )
-        gate.run(run, progress)
+    with connected(ray) as cluster:
+        if source.resolve() != out.resolve():
+            _copy(source, out)
+        with Run.open(out, create=True) as run:
+            if logs:
+                import_logs(
+                    run, logs, tools=tools, system=system, anonymize=anonymize, progress=progress
+                )
+            gate.run(run, progress, cluster)
     return out
 
 

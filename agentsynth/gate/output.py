@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from agentsynth.files import write_together
 from agentsynth.gate.texts import ContextCache
 from agentsynth.records import Drop, Json, Trajectory
 
@@ -14,14 +15,7 @@ REJECTED = "rejected.jsonl"
 
 
 def write_lines(path: Path, lines: Iterable[bytes]) -> None:
-    """Replace the file in one step, so that nobody reads half of it."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb", buffering=1 << 20) as file:
-            file.writelines(lines)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_together({path: lines})
 
 
 def encode(value: object) -> bytes:

@@ -1,13 +1,16 @@
 """The gate: takes a run's trajectories through the stages, and stores what they decide."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
 
+from agentsynth.cluster import Cluster
+from agentsynth.files import write_together
 from agentsynth.gate import output
 from agentsynth.gate.balance import Balance
 from agentsynth.gate.batch import Inspection, void_cause
-from agentsynth.gate.cutting import Cutting, cut
+from agentsynth.gate.cutting import cut
 from agentsynth.gate.decontaminate import Decontaminate, EvaluationSets
 from agentsynth.gate.dedup import Dedup
 from agentsynth.gate.embeddings import Embeddings
@@ -16,12 +19,13 @@ from agentsynth.gate.judge import AWAITING_REVIEW, Judge, refuse_own_work
 from agentsynth.gate.leaks import redact
 from agentsynth.gate.plugins import Plugin, PluginStage, load_plugin
 from agentsynth.gate.review import QUEUE, Reviewed, collect_reviews, spot_inspection, write_queue
-from agentsynth.gate.rules import Rules
+from agentsynth.gate.screening import Screening
 from agentsynth.gate.semantic import Semantic
-from agentsynth.gate.settings import GateSettings
+from agentsynth.gate.settings import GateSettings, JudgeSettings
 from agentsynth.gate.stage import Candidates, Stage, apply
+from agentsynth.models import Endpoint, keep_loaded
 from agentsynth.progress import SILENT, Progress
-from agentsynth.records import Drop
+from agentsynth.records import Drop, Trajectory
 from agentsynth.store import Run
 from agentsynth.store.gatings import (
     CUT_OUTCOMES,
@@ -58,16 +62,40 @@ class Gate:
         if self._judge:
             refuse_own_work(self._judge, model)
 
-    def run(self, run: Run, progress: Progress = SILENT) -> None:
-        """Gate the whole run."""
+    @property
+    def judge(self) -> JudgeSettings | None:
+        return self._judge
+
+    def checks(self, run: Run, progress: Progress = SILENT) -> list[Stage]:
+        """The stages that judge each sample by itself. `run` keeps the models' answers."""
+        embeddings = Embeddings(self._encoder, ModelCalls(run), progress)
+        return [*Screening(self.settings).stages, *self._checks(run, embeddings, {}, progress)]
+
+    def run(self, run: Run, progress: Progress = SILENT, cluster: Cluster | None = None) -> None:
+        """Gate the whole run. A `cluster` does the cutting, the rules and the embedding."""
         refuse_as_evaluation(mined_logs(run), self.settings.against)
         reviews = collect_reviews(run)
         reviewed = Reviewed(reviews, self.settings.batch.spot_check)
-        stages = self._stages(run, reviews, reviewed, progress)
+        encoder = self._encoder.on(cluster) if cluster else self._encoder
+        embeddings = Embeddings(encoder, ModelCalls(run), progress)
+        screening = Screening(self.settings)
+        # All that can find fault with a sample runs before it can displace its duplicates.
+        later = self._checks(run, embeddings, reviews, progress)
+        later += self._unskipped(
+            reviewed,
+            Dedup(self.settings.dedup),
+            Semantic(self.settings.semantic, embeddings),
+            Balance(self.settings.balance, outcomes_by_task(run), embeddings),
+        )
+        stages = [*screening.stages, *later]
         notes = list(self._relaxed(run))
         verdicts = Verdicts.begin(run, self.settings.model_dump(mode="json"))
         progress.start("Gating", count_to_cut(run))
-        _decide(run, stages, verdicts, progress)
+        with ExitStack() as stack:
+            for model in (self._judge, self.settings.embeddings):
+                if isinstance(model, Endpoint):  # or each batch would load it again
+                    stack.enter_context(keep_loaded(model))
+            _decide(screening.over(_batches(run), cluster), later, verdicts, progress)
 
         judged = sum(stage.judged for stage in stages if isinstance(stage, Judge))
         spot_check = [reviews[sample] for sample in reviewed.spot_check if sample in reviews]
@@ -80,31 +108,26 @@ class Gate:
         progress.start("Writing samples")
         write_queue(run, held | {s: "spot check" for s in reviewed.spot_check if s not in reviews})
         rejected = chain(_redacted(import_drops(run)), verdicts.drops())
-        output.write_lines(run.folder / output.REJECTED, output.rejected_lines(rejected))
-        samples = output.sample_lines(verdicts.kept_turns(), void)
-        output.write_lines(run.folder / output.SAMPLES, samples)
+        write_together(
+            {
+                run.folder / output.REJECTED: output.rejected_lines(rejected),
+                run.folder / output.SAMPLES: output.sample_lines(verdicts.kept_turns(), void),
+            }
+        )
         ran = [s.name for s in stages if not s.not_run and (reviews or s is not reviewed)]
         verdicts.finish(ran, self._not_run(stages), notes, void)
 
-    def _stages(
-        self, run: Run, reviews: dict[str, Review], reviewed: Reviewed, progress: Progress
+    def _checks(
+        self, run: Run, embeddings: Embeddings, reviews: dict[str, Review], progress: Progress
     ) -> list[Stage]:
-        """All that can find fault with a sample runs before it can displace its duplicates."""
-        settings = self.settings
-        calls = ModelCalls(run)
-        embeddings = Embeddings(self._encoder, calls, progress)
-        stages = [
-            Cutting(),
-            Rules(settings.rules),
+        return self._unskipped(
             self._against and Decontaminate(self._against, run, embeddings),
             *map(PluginStage, self._plugins),
-            self._judge and Judge(self._judge, calls, reviews, progress),
-            reviewed,
-            Dedup(settings.dedup),
-            Semantic(settings.semantic, embeddings),
-            Balance(settings.balance, outcomes_by_task(run), embeddings),
-        ]
-        return [stage for stage in stages if stage and stage.name not in settings.skip]
+            self._judge and Judge(self._judge, ModelCalls(run), reviews, progress),
+        )
+
+    def _unskipped(self, *stages: Stage | None) -> list[Stage]:
+        return [stage for stage in stages if stage and stage.name not in self.settings.skip]
 
     def _not_run(self, stages: list[Stage]) -> dict[str, str]:
         reasons = {
@@ -153,11 +176,17 @@ class Gate:
         ]
 
 
-def _decide(run: Run, stages: list[Stage], verdicts: Verdicts, progress: Progress) -> None:
-    for batch in _batches(run):
+def _decide(
+    screened: Iterable[tuple[list[Candidates], list[Drop]]],
+    stages: list[Stage],
+    verdicts: Verdicts,
+    progress: Progress,
+) -> None:
+    for batch, drops in screened:
         size = len(batch)
         for candidates in batch:
-            verdicts.add_cut(candidates.trajectory.id, len(candidates.turns))
+            verdicts.add_cut(candidates.trajectory.id, len(cut(candidates.trajectory).turns))
+        verdicts.add_drops(_redacted(drops))
         batch = [candidates for candidates in batch if candidates.turns]
         for stage in stages:
             verdicts.add_drops(_redacted(apply(stage, batch)))
@@ -167,16 +196,14 @@ def _decide(run: Run, stages: list[Stage], verdicts: Verdicts, progress: Progres
     verdicts.add_drops(_redacted(late))
 
 
-def _batches(run: Run) -> Iterator[list[Candidates]]:
+def _batches(run: Run) -> Iterator[list[Trajectory]]:
     """A simulated task's rollouts stay together, for the judge to compare."""
-    batch: list[Candidates] = []
+    batch: list[Trajectory] = []
     for trajectory in run.trajectories(*CUT_OUTCOMES):
-        if len(batch) >= BATCH and (
-            trajectory.source or trajectory.task != batch[-1].trajectory.task
-        ):
+        if len(batch) >= BATCH and (trajectory.source or trajectory.task != batch[-1].task):
             yield batch
             batch = []
-        batch.append(cut(trajectory))
+        batch.append(trajectory)
     yield from filter(None, [batch])
 
 

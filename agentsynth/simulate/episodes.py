@@ -3,8 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
-from itertools import islice
+from contextlib import nullcontext
 
 from agentsynth.concurrency import gather
 from agentsynth.errors import InfrastructureError
@@ -12,31 +11,32 @@ from agentsynth.progress import Progress
 from agentsynth.records import Task, Trajectory
 from agentsynth.sandbox import Pool
 from agentsynth.scenario import Scenario
-from agentsynth.simulate.rollouts import Models, Rollouts
+from agentsynth.simulate.budget import Budget
+from agentsynth.simulate.player import LocalPlayer, Models, Player
+from agentsynth.simulate.rollouts import Rollouts
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
-from agentsynth.tasks import Drawing
+from agentsynth.tasks import Cell, DrawingOver
 
 # This many errors in a row mean that nothing is going to work.
 _PATIENCE = 16
 _DRAWN_AHEAD = 256
-_DRAWN_BESIDE_A_MODEL = 8  # at once; each may need a container, on top of the episodes'
-_OUTAGES = ("sandbox_lost", "model_down", "model_refused")
+_DRAWN_BESIDE_A_MODEL = 8  # at once on a node; each may need a container, on top of the episodes'
+_OUTAGES = ("sandbox_lost", "model_down", "model_refused", "agent_crashed")
 
 
-@dataclass
-class Phases:
-    run: Run
-    pools: dict[Scenario, Pool]
-    models: Models
-    progress: Progress
-    _outcomes: Counter[str] = field(default_factory=Counter)
-    _outages: int = 0
+class Episodes:
+    def __init__(
+        self, run: Run, player: Player, progress: Progress, budget: Budget | None = None
+    ) -> None:
+        self._run, self._player, self._progress = run, player, progress
+        self._budget = budget or Budget(run)
+        self._outcomes: Counter[str] = Counter()
+        self._outages = 0
 
     async def play_all(
         self, count: int, sampling: Sampling, concurrency: int, seed: int = 0
     ) -> None:
-        scenarios = {scenario.name: (scenario, pool) for scenario, pool in self.pools.items()}
         places = asyncio.Semaphore(concurrency)
         waiting: asyncio.Queue[tuple[Task, int] | None] = asyncio.Queue(_DRAWN_AHEAD)
 
@@ -48,46 +48,55 @@ class Phases:
 
         async def work() -> None:
             while entry := await waiting.get():
-                where = *scenarios[entry[0].scenario], *entry
                 await Rollouts(
-                    self.run, *where, self.models, sampling, places, self._count
+                    self._run, self._player, self._budget, *entry, sampling, places, self._count
                 ).play_all()
-                self.progress.advance(1, ", ".join(f"{n} {k}" for k, n in self._outcomes.items()))
+                self._progress.advance(1, ", ".join(f"{n} {k}" for k, n in self._outcomes.items()))
                 await asyncio.sleep(0)  # a task that needed no waiting must not starve the drawing
 
-        self.progress.start("Playing tasks", count)
+        self._progress.start("Playing tasks", count)
         await gather([supply(), *(work() for _ in range(concurrency))])
 
     async def _tasks(
         self, count: int, seed: int, concurrency: int
     ) -> AsyncIterator[tuple[Task, int]]:
         """A resumed run draws from the start again, and gets the same tasks before the new ones."""
-        stored = self.run.task_positions()
-        for name, position in islice(stored.items(), count):
-            if known := self.run.task(name):
-                yield known, position
-        if len(stored) >= count:
+        run, player, stored = self._run, self._player, 0
+        while stored < count and (known := run.task_at(stored)):
+            yield known, stored
+            stored += 1
+        if stored == count:
             return
-        # A reference run proves each solution by playing it. A model's tokens need that first.
-        prove = self.models.student is not None
-        at_once = min(concurrency, _DRAWN_BESIDE_A_MODEL) if prove else concurrency
-        drawing = Drawing(self.pools, seed, self.models.generator, prove=prove, at_once=at_once)
-        held_out, warned = set(self.run.setting("held_out")), set()
+        most = concurrency if player.roles.reference else _DRAWN_BESIDE_A_MODEL * player.nodes
+        drawing = DrawingOver(
+            player.scenarios,
+            seed,
+            self._draft,
+            has_model=player.roles.generator is not None,
+            at_once=min(concurrency, most),
+        )
+        held_out, warned = set(run.setting("held_out")), set()
         async for task in drawing.tasks(count):
             if task.family in held_out:
                 task.split = "held_out"
             if task.broken and (task.scenario, task.template) not in warned:
                 warned.add((task.scenario, task.template))
-                self.progress.note(f"Left out: {task.broken}")
-            if task.id not in stored and len(stored) < count:
-                stored[task.id] = len(stored)
-                self.run.add_task(stored[task.id], task)
-                self.run.commit()
-                yield task, stored[task.id]
-        notes = drawing.notes()
-        if len(stored) < count:
-            notes.append(f"The scenarios gave {len(stored)} distinct tasks, not {count}.")
-        self.run.set_setting("notes", notes)
+                self._progress.note(f"Left out: {task.broken}")
+            if stored < count and run.task(task.id) is None:
+                if stored + 1 == count:  # a run that has all its tasks never draws again
+                    run.set_setting("notes", drawing.notes())
+                with run.transaction():
+                    run.add_task(stored, task)
+                yield task, stored
+                stored += 1
+        if stored < count:
+            fewer = f"The scenarios gave {stored} distinct tasks, not {count}."
+            run.set_setting("notes", [*drawing.notes(), fewer])
+
+    async def _draft(self, cell: Cell, seed: str) -> Task:
+        generator = self._player.roles.generator
+        async with self._budget.spending("draft") if generator else nullcontext():
+            return await self._player.draft(cell, seed)
 
     def _count(self, trajectory: Trajectory) -> None:
         self._outcomes[trajectory.outcome] += 1
@@ -98,3 +107,7 @@ class Phases:
             raise InfrastructureError(
                 f"Stopped after {self._outages} episodes in a row met an error: {trajectory.error}"
             )
+
+
+def Phases(run: Run, pools: dict[Scenario, Pool], models: Models, progress: Progress) -> Episodes:
+    return Episodes(run, LocalPlayer(pools, models), progress)

@@ -30,10 +30,10 @@ def replay(
             raise BadInput(f"{folder} holds imported logs, which have no tools to replay with.")
         if not Path(source).exists():
             raise BadInput(f"The scenarios are not at {source}. Name them with --scenarios.")
-        backend = choose_backend(
-            sandbox, trusted=run.setting("model") == "reference", progress=progress
-        )
-        return run_blocking(_replay_all(run, load_scenarios(source), backend, progress))
+        loaded = load_scenarios(source)
+        trusted = run.setting("model") == "reference" and all(each.authored for each in loaded)
+        backend = choose_backend(sandbox, trusted=trusted, progress=progress)
+        return run_blocking(_replay_all(run, loaded, backend, progress))
 
 
 async def _replay_all(
@@ -68,7 +68,7 @@ async def _replay(
     events = Evidence(task, trajectory.turns, scenario.locale(task.language)).events
     async with pool.session(task.seed) as session:
         try:
-            tools = await prepared_tools(scenario, task, trajectory.tools, session)
+            tools = await prepared_tools(scenario, task, scenario.tools_for(task), session)
             return await tools.replay(events)
         except (EpisodeDied, CodeBroken) as error:
             return Difference(0, "its calls", "", f"[{error}]")

@@ -1,22 +1,26 @@
 """`simulate`: scenarios in, a gated run folder out."""
 
 import os
+import sqlite3
 from collections.abc import Collection
-from contextlib import AsyncExitStack
+from contextlib import AbstractAsyncContextManager, suppress
 from pathlib import Path
 
-from agentsynth.agent import BROKEN_SOLUTION
+from agentsynth.agent import BROKEN_SOLUTION, Setup
+from agentsynth.agent.own import Factory
+from agentsynth.cluster import connected
 from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.gate import Gate, GateSettings, with_last_against
-from agentsynth.models import Client, Endpoint
+from agentsynth.models import Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.report import Report, write_report
-from agentsynth.sandbox import Backend, choose_backend, pools_for
+from agentsynth.sandbox import Backend, choose_backend
 from agentsynth.scenario import Scenario, load_scenarios
-from agentsynth.simulate.episodes import Phases
-from agentsynth.simulate.identity import claim, default_folder, identity
-from agentsynth.simulate.rollouts import Models
+from agentsynth.simulate.budget import Budget, BudgetSpent, Limits
+from agentsynth.simulate.episodes import Episodes
+from agentsynth.simulate.identity import claim, default_folder, identity, surroundings
+from agentsynth.simulate.player import Player, Roles, missing_programs, open_player
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
 from agentsynth.store.groups import LOGS, refuse_as_evaluation
@@ -43,79 +47,109 @@ def simulate(
     held_out: Collection[str] = (),
     user_model: Endpoint | None = None,
     generator_model: Endpoint | None = None,
+    agent: str | Factory | None = None,
+    system: str | os.PathLike[str] | None = None,
+    token_budget: int | None = None,
+    cost_budget: float | None = None,
+    ray: str | None = None,
     out: str | os.PathLike[str] | None = None,
     progress: Progress = SILENT,
 ) -> Report:
-    """Draw tasks, play them with `model` (or the reference agent), and gate the samples.
+    """Draw tasks, play them with `model` or `agent` (or the reference agent), and gate the samples.
 
-    An existing `out` is resumed, by default with the `tasks` and sampling options that it had.
-    Tasks of the families in `held_out` give no samples.
+    An existing `out` is resumed, by default with the `tasks`, sampling and budget that it had.
+    Tasks of the families in `held_out` give no samples. `ray` is the address of a cluster.
     Pass the report to `require_sound` to turn broken solutions and outages into errors.
     """
-    loaded = load_scenarios(scenarios)
-    if model is None and (teacher or hints or pairs):
-        raise BadInput("--teacher, --hints and --pairs start from a model's failures. Add --model.")
-    roles = ("model", "teacher", "user model", "generator model")
-    models = dict(zip(roles, (model, teacher, user_model, generator_model), strict=True))
-    wanted = identity(loaded, seed, models)
+    setup = Setup.of(agent, system, model)
+    loaded = setup.applied(load_scenarios(scenarios))
+    roles = Roles(model, teacher, user_model, generator_model, setup)
+    _require_a_fit(roles, bool(teacher or hints or pairs), ray is not None)
+    names = ("model", "teacher", "user model", "generator model")
+    wanted = identity(loaded, seed, dict(zip(names, roles.endpoints, strict=True)))
+    wanted |= setup.identity()
     folder = Path(out) if out else default_folder(Path(scenarios), wanted)
     the_gate = Gate(with_last_against(gate or GateSettings(), folder, progress))
     if author := teacher or model:
         the_gate.expect_data_by(author.model)
+    if not roles.reference:
         _require_a_judge(loaded, the_gate)
     cases = [case for scenario in loaded for case in scenario.spec.cases]
     mined = {log for case in cases for log in case.lineage.get(LOGS, ())}
     refuse_as_evaluation(mined, the_gate.settings.against)
-    backend = choose_backend(sandbox, trusted=model is None, progress=progress)
-    loaded = _runnable(loaded, backend, progress)
-    with Run.open(folder, create=True) as run:
-        claim(run, wanted)
+    if ray is None:
+        trusted = roles.reference and all(each.authored for each in loaded)
+        backend = choose_backend(sandbox, trusted=trusted, progress=progress)
+        loaded, sandbox = _runnable(loaded, backend, progress), backend.name
+    sandbox = sandbox or "docker"  # nodes that chose for themselves could give different results
+    with connected(ray) as cluster, Run.open(folder, create=True) as run:
+        limits = Limits.of(token_budget, cost_budget, run, roles, the_gate)
+        claim(run, wanted | surroundings(loaded))
         given = {"rollouts": rollouts, "keep": keep, "fixed": fixed, "hints": hints, "pairs": pairs}
         given = {name: value for name, value in given.items() if value is not None}
-        run.set_setting(
-            "sampling", Sampling(**(run.setting("sampling") or {}) | given).model_dump()
-        )
+        sampling = Sampling(**(run.setting("sampling") or {}) | given)
+        run.set_setting("sampling", sampling.model_dump())
         run.set_setting("tasks", tasks or run.setting("tasks") or _default_count(loaded))
         run.set_setting("held_out", sorted({*held_out, *(run.setting("held_out") or ())}))
         run.set_setting("scenarios", str(Path(scenarios).resolve()))
-        run.set_setting("model", model.model if model else "reference")
-        run.set_setting("sandbox", backend.name)
-        at_once = concurrency or DEFAULT_CONCURRENCY
-        try:
-            run_blocking(_run(run, loaded, backend, list(models.values()), seed, at_once, progress))
-        except (KeyboardInterrupt, InfrastructureError):
-            write_report(run)
-            progress.note(f"What finished is kept in {folder}. Run the same command to resume.")
-            raise
-        if (sampling := Sampling(**run.setting("sampling"))).keep:
+        run.set_setting("model", setup.name(model))
+        run.set_setting("system", setup.system)
+        run.set_setting("sandbox", sandbox)
+        if sampling.keep:
             # Branches are trajectories too, and must not displace the task's own passes.
             branches = sampling.pairs or teacher is not None
             the_gate.settings.balance.per_task = sampling.keep * (1 + branches)
-        the_gate.run(run, progress)
+        budget = Budget(run, limits, the_gate.judge)
+        opening: AbstractAsyncContextManager[Player]
+        if cluster:
+            from agentsynth.simulate.crew import open_crew  # which imports Ray
+
+            opening = open_crew(loaded, roles, sandbox, cluster, progress)
+        else:
+            opening = open_player(loaded, roles, backend, progress)
+        try:
+            run_blocking(_play(run, opening, budget, sampling, seed, concurrency, progress))
+            with budget.gating():
+                the_gate.run(run, progress, cluster)
+        except (KeyboardInterrupt, InfrastructureError, sqlite3.OperationalError):
+            run.db.rollback()
+            with suppress(InfrastructureError):  # the disk may be full
+                write_report(run)
+            progress.note(f"What finished is kept in {folder}. Run the same command to resume.")
+            raise
         return write_report(run)
 
 
-async def _run(
+async def _play(
     run: Run,
-    scenarios: list[Scenario],
-    backend: Backend,
-    endpoints: list[Endpoint | None],
+    opening: AbstractAsyncContextManager[Player],
+    budget: Budget,
+    sampling: Sampling,
     seed: int,
-    concurrency: int,
+    concurrency: int | None,
     progress: Progress,
 ) -> None:
-    async with AsyncExitStack() as stack:
-        clients = [
-            await stack.enter_async_context(Client(each)) if each else None for each in endpoints
-        ]
-        progress.start(f"Starting sandboxes ({backend.name})")
-        blueprints = [scenario.blueprint for scenario in scenarios]
-        pools = await stack.enter_async_context(
-            pools_for(backend, blueprints, cpu_bound=not any(clients))
+    async with opening as player:
+        at_once = concurrency or DEFAULT_CONCURRENCY * player.nodes
+        episodes = Episodes(run, player, progress, budget)
+        with suppress(BudgetSpent):
+            await episodes.play_all(run.setting("tasks"), sampling, at_once, seed)
+
+
+def _require_a_fit(roles: Roles, plays_on: bool, on_a_cluster: bool) -> None:
+    if plays_on and roles.setup.agent is not None:
+        raise BadInput(
+            "--teacher, --hints and --pairs play on from the middle of a conversation, which a"
+            " user's own agent cannot do. Leave out --agent, and pass its prompt with --system."
         )
-        phases = Phases(run, dict(zip(scenarios, pools, strict=True)), Models(*clients), progress)
-        sampling = Sampling(**run.setting("sampling"))
-        await phases.play_all(run.setting("tasks"), sampling, concurrency, seed)
+    if plays_on and roles.student is None:
+        raise BadInput("--teacher, --hints and --pairs start from a model's failures. Add --model.")
+    for each in filter(None, roles.endpoints):
+        if on_a_cluster and each.backend != "server":
+            raise BadInput(
+                f"With --ray, every worker would load {each.model} for itself."
+                " Serve it, and name the server with --base-url."
+            )
 
 
 def _require_a_judge(scenarios: list[Scenario], gate: Gate) -> None:
@@ -128,8 +162,7 @@ def _require_a_judge(scenarios: list[Scenario], gate: Gate) -> None:
 def _runnable(scenarios: list[Scenario], backend: Backend, progress: Progress) -> list[Scenario]:
     runnable = []
     for scenario in scenarios:
-        backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
-        if lacking := backend.lacks(scenario.spec.sandbox.programs):
+        if lacking := missing_programs(scenario, backend):
             progress.note(f"Left out {scenario.name}: install {', '.join(lacking)}, or use Docker.")
         else:
             runnable.append(scenario)

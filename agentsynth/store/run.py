@@ -4,7 +4,7 @@ import fcntl
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -34,13 +34,17 @@ class Run:
         if not (folder / DATABASE).exists():
             if not create:
                 raise BadInput(f"{folder} is not a run: it has no {DATABASE}. Name a run's folder.")
-            if folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
+            # Another process may have made the run since we looked.
+            others = folder.is_file() or any(folder.glob("[!.]*"))
+            if others and not (folder / DATABASE).exists():
                 raise BadInput(f"{folder} exists and is not a run. Choose another --out.")
             folder.mkdir(parents=True, exist_ok=True)
         try:
             with ExitStack() as stack:
                 if write or create:
                     stack.enter_context(_sole_writer(folder))
+                    if not (folder / DATABASE).exists():
+                        _create(folder)
                 # Under a notebook's event loop, ours runs in another thread while this one waits.
                 db = sqlite3.connect(folder / DATABASE, timeout=30, check_same_thread=False)
                 stack.callback(db.close)
@@ -48,7 +52,8 @@ class Run:
                 yield cls(folder, db)
         except sqlite3.OperationalError as error:
             raise InfrastructureError(
-                f"Cannot use {folder / DATABASE}: {error}. Check free space and permissions."
+                f"Cannot use {folder / DATABASE}: {error}. Check free space, there and in the"
+                " temporary folder, and permissions. What was saved is kept."
             ) from error
 
     def setting(self, name: str) -> Any:
@@ -66,6 +71,10 @@ class Run:
 
     def task(self, task_id: str) -> Task | None:
         row = self.db.execute("SELECT data FROM tasks WHERE id = ?", (task_id,)).fetchone()
+        return Task.model_validate_json(row[0]) if row else None
+
+    def task_at(self, position: int) -> Task | None:
+        row = self.db.execute("SELECT data FROM tasks WHERE position = ?", (position,)).fetchone()
         return Task.model_validate_json(row[0]) if row else None
 
     def task_positions(self) -> dict[str, int]:
@@ -104,6 +113,24 @@ class Run:
 
     def commit(self) -> None:
         self.db.commit()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Saves all that the block stages, or none of it."""
+        try:
+            with self.db:
+                yield
+        except BaseException:
+            self._context_id.cache_clear()  # it may name a row that was rolled back
+            raise
+
+    def tokens_by_model(self) -> Json:
+        """As far as the trajectories tell, for a run that has kept no count of its own."""
+        rows = self.db.execute(
+            "SELECT json_extract(data, '$.model'), sum(prompt_tokens), sum(completion_tokens)"
+            " FROM trajectories WHERE prompt_tokens + completion_tokens GROUP BY 1"
+        )
+        return {name: {"prompt_tokens": p, "completion_tokens": c} for name, p, c in rows}
 
     def trajectories(self, *outcomes: str) -> Iterator[Trajectory]:
         """The latest attempt of each trajectory, in an order that ignores finishing time.
@@ -153,9 +180,21 @@ def _sole_writer(folder: Path) -> Iterator[None]:
         yield
 
 
+def _create(folder: Path) -> None:
+    """Under another name first, so that a reader never meets a run without tables."""
+    for left in folder.glob(f".{DATABASE}*"):
+        left.unlink()
+    with closing(sqlite3.connect(unfinished := folder / f".{DATABASE}")) as db:
+        _prepare(db, folder)
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # closing would hide a full disk
+    unfinished.replace(folder / DATABASE)
+
+
 def _prepare(db: sqlite3.Connection, folder: Path) -> None:
     try:
         version = db.execute("PRAGMA user_version").fetchone()[0]
+    except sqlite3.OperationalError:
+        raise  # the disk's fault, and not the file's
     except sqlite3.DatabaseError as error:
         raise BadInput(f"Cannot read {folder / DATABASE}: {error}.") from error
     if version > FORMAT_VERSION:
