@@ -3,6 +3,7 @@
 Commands import the API inside their bodies, so that `--help` loads almost nothing.
 """
 
+import gc
 import importlib
 import sys
 
@@ -24,6 +25,7 @@ COMMANDS = (
     "mine",
     "regress",
     "iterate",
+    "generate",
     "audit",
     "edit",
 )
@@ -41,6 +43,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        gc.set_threshold(30_000)  # episodes make few cycles; the default's search took 8% of a run
         try:
             return super().invoke(ctx)
         except AgentsynthError as error:
