@@ -57,7 +57,7 @@ def test_a_key_reaches_its_server_and_nothing_else(play, stub, tmp_path, monkeyp
     assert played.outcome == "passed" and "HOME=" in played.turns[2].content
     with Run.open(tmp_path / "run") as run:
         export(run, tmp_path / "data", Options("trl"))
-    assert files_holding("Say hello.", tmp_path / "data") and not files_holding(KEY, tmp_path)
+    assert files_holding("HOME=", tmp_path / "data") and not files_holding(KEY, tmp_path)
 
 
 def test_a_key_that_the_server_repeats_is_not_stored(play, tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ from tests.export import runs
 from tests.formats.logs import import_into
 from tests.safety.values import damaged, data, text
 
-PLAIN_FORMATS = [name for name in FORMATS if not name.startswith("text")]
+PLAIN_FORMATS = [name for name in FORMATS if not name.startswith(("text", "tokens"))]
 SFT_FORMATS = [name for name in PLAIN_FORMATS if not name.endswith(("dpo", "kto"))]
 GATE = {"skip": ["semantic"], "judge": {"model": "m", "base_url": "http://judge.invalid/v1"}}
 
