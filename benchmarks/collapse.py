@@ -18,7 +18,7 @@ from agentsynth.files import write_whole
 from agentsynth.formats import read_rows
 from agentsynth.models import Endpoint
 from agentsynth.models.scoring import open_scorer
-from agentsynth.models.weights import load_model, load_tokenizer
+from agentsynth.models.hf.weights import load_model, load_tokenizer
 
 GENERATIONS = 3
 FEWEST_WORDS, MOST_WORDS, OPENING_TOKENS = 20, 48, 4

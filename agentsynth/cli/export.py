@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     required=True,
     metavar="F",
     help="trl, llama-factory, ms-swift or text, each also with -dpo or -kto; openai, openai-dpo;"
-    " atif; parquet.",
+    " tokens; atif; parquet.",
 )
 @click.option(
     "--out",

@@ -21,7 +21,7 @@ class JsonLines:
 
 
 class ParquetTable:
-    """A list in a row holds JSON texts, and is typed so; Arrow infers the other columns."""
+    """A list in a row holds token ids, or JSON texts that are typed so. Arrow infers the rest."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -33,7 +33,7 @@ class ParquetTable:
         self._rows.append(row)
         for value in row.values():
             texts = value if isinstance(value, list) else [value]
-            self._characters += sum(len(text) for text in texts if isinstance(text, str))
+            self._characters += sum(len(text) if isinstance(text, str) else 8 for text in texts)
         if self._characters > _ROW_GROUP_CHARACTERS:
             self._flush()
 
@@ -49,7 +49,7 @@ class ParquetTable:
         columns = {}
         for name, sample in self._rows[0].items():
             values = [row[name] for row in self._rows]
-            if isinstance(sample, list):
+            if isinstance(sample, list) and all(isinstance(item, str) for item in sample):
                 texts = pyarrow.array(values, pyarrow.list_(pyarrow.string()))
                 columns[name] = texts.cast(pyarrow.list_(pyarrow.json_()))
             else:

@@ -26,6 +26,7 @@ class Example:
     unfit: LeftOut | None = None
     template_options: Json = field(default_factory=dict)
     rendered: list[str] = field(default_factory=list)  # see `Renderer.render`
+    tokenized: tuple[list[int], ...] = ()  # see `Renderer.tokenize`
     losses: set[str] = field(default_factory=set)  # what its row could not hold
 
     @property

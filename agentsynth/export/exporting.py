@@ -152,6 +152,8 @@ class _Writer:
                 self.mixture.screen(example, source, split)
             if self.renderer:
                 example.rendered = self.renderer.render(example)
+                if trainer.needs_tokens:
+                    example.tokenized = self.renderer.tokenize(example)
             row = trainer.rows[objective](example)
             row = trainer.pack(row, example, self.suffix, not self.summary.rows[split])
         except LeftOut as left_out:

@@ -37,11 +37,12 @@ class Options:
         if self.whole and (trainer.layout == "turn" or objective != "sft"):
             raise BadInput(
                 f"{self.format} cannot mask single turns, so a whole conversation would teach its"
-                " mistakes too. Leave out --whole, or use openai or ms-swift."
+                " mistakes too. Leave out --whole, or use openai, ms-swift or tokens, which"
+                " TRL reads too."
             )
         if not self.tokenizer and (trainer.needs_template or self.chat_template or self.max_length):
             raise BadInput(
-                "The text formats, --chat-template and --max-length need --tokenizer:"
+                "The text and tokens formats, --chat-template and --max-length need --tokenizer:"
                 " the folder or Hugging Face id of the model that you will train."
             )
         if not 0 <= self.validation < 1:

@@ -9,6 +9,8 @@ from agentsynth.export.template import ChatTemplate
 from agentsynth.records import Turn
 
 _ANOTHER = "Give one that does with --chat-template, and serve the model with it too."
+_TOKEN_SPANS = "token_spans_prompt_and_target"
+_NO_LOSS = -100
 _SEAM = 64  # characters; longer than any token that could span the end of a prompt
 
 
@@ -34,15 +36,35 @@ class Renderer:
                     "too_long", f"{length:,} tokens, over the {self.max_length:,} allowed"
                 )
             if self._merges(prompt[-_SEAM:], completion[:_SEAM]):
-                example.losses.add("token_spans_prompt_and_target")
+                example.losses.add(_TOKEN_SPANS)
             longest = max(longest, length)
         self.longest = longest
         # Trainers add these two tokens to plain text, unless it already ends with the second.
-        eos = self.template.eos
-        return [
-            prompt.removeprefix(self.template.implicit_bos),
-            *(text.rstrip() if text.rstrip().endswith(eos) else text for text in completions),
-        ]
+        return [prompt.removeprefix(self.template.implicit_bos), *map(self._ended, completions)]
+
+    def tokenize(self, example: Example) -> tuple[list[int], list[int]]:
+        """(ids, labels). Each target must stand in the row just as the model would write it."""
+        ids: list[int] = []
+        labels: list[int] = []
+        for turn in example.targets:
+            prompt, completion = self._texts(example, turn, [example.trajectory.turns[turn]])
+            so_far = self.template.tokens(prompt + self._ended(completion))
+            if so_far[: len(ids)] != ids:
+                raise LeftOut(
+                    "mis_masked",
+                    f"the chat template rewrites earlier turns by turn {turn}; leave out --whole",
+                )
+            given = self.template.tokens(prompt)
+            start = next((n for n, id in enumerate(given) if so_far[n : n + 1] != [id]), len(given))
+            if start < len(given):
+                example.losses.add(_TOKEN_SPANS)
+            ids, labels = so_far, labels + [_NO_LOSS] * (start - len(labels)) + so_far[start:]
+        return ids, labels
+
+    def _ended(self, completion: str) -> str:
+        """Without the white space that a template puts after the end of a turn."""
+        ended = completion.rstrip()
+        return ended if ended.endswith(self.template.eos) else completion
 
     def _merges(self, left: str, right: str) -> bool:
         alone = self.template.tokens(left)

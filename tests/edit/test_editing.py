@@ -29,7 +29,8 @@ def swap(data, old=" lovely", new=" fine", **options):
 
 
 def test_untouched_text_stays_byte_for_byte(tmp_path):
-    text = "\ufeffOh the lovely  day\t\r\n\r\n```\nthe lovely code\n```\re\u0301 😀 the lovely\u2028end"
+    text = "\ufeffOh the lovely  day\t\r\n\r\n```\nthe lovely code\n```\r"
+    text += "e\u0301 😀 the lovely\u2028end"
     (tmp_path / "in.txt").write_bytes(text.encode())
     summary = swap(tmp_path / "in.txt")
     wanted = text.replace("lovely", "fine").replace("fine code", "lovely code")
@@ -116,6 +117,7 @@ def test_two_edits_cannot_spell_a_negation_between_them(tmp_path):
 
 
 CALL = {"name": "note", "arguments": {"text": "a mug"}}
+TAGGED = f"<tool_call>{json.dumps(CALL)}</tool_call>"
 ASKED, RESULT, SAID = 'Note the "odd" lovely mug', "it is a mug", "What a lovely thing"
 CONVERSATIONS = {
     "openai": {
@@ -133,7 +135,7 @@ CONVERSATIONS = {
             {"from": "human", "value": ASKED},
             {
                 "from": "gpt",
-                "value": f"<think>Use the lovely tool</think><tool_call>{json.dumps(CALL)}</tool_call>",
+                "value": f"<think>Use the lovely tool</think>{TAGGED}",
             },
             {"from": "tool", "value": RESULT},
             {"from": "gpt", "value": SAID},

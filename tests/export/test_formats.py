@@ -35,7 +35,8 @@ def samples(item, *turns):
 
 RIGHT, WRONG, CHAT = shop()
 KEPT = samples(RIGHT, 3, 5, 8) + samples(CHAT, 1, 3)
-LAYOUTS = [(name, False) for name in FORMATS] + [("openai", True), ("ms-swift", True)]
+LAYOUTS = [(name, False) for name in FORMATS if name != "tokens"]
+LAYOUTS += [("openai", True), ("ms-swift", True)]
 
 
 @pytest.mark.parametrize(("format", "whole"), LAYOUTS)

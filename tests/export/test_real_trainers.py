@@ -53,7 +53,7 @@ TRAINERS = pytest.mark.parametrize(
 
 
 def write(run, out, format, **options):
-    if format.startswith("text"):
+    if format.startswith(("text", "tokens")):
         options |= {"tokenizer": MODEL, "chat_template": TEMPLATE}
     export(fill(run, shop()), out, Options(format, **options))
     return out
@@ -87,8 +87,9 @@ def test_labels_reach_the_trainer(run, tmp_path, trainer, format):
     assert marks(undesirable) == []
 
 
-def test_swift_honours_the_mask_of_a_whole_conversation(run, tmp_path):
-    loaded = load("swift", write(run, tmp_path / "out", "ms-swift", whole=True), "sft")
+@pytest.mark.parametrize(("trainer", "format"), [("swift", "ms-swift"), ("trl", "tokens")])
+def test_the_mask_of_a_whole_conversation_is_honoured(run, tmp_path, trainer, format):
+    loaded = load(trainer, write(run, tmp_path / "out", format, whole=True), "sft")
     assert [marks(row["trained"]) for row in loaded] == [MARKS[:3], MARKS[3:]]
 
 

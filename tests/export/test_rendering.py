@@ -1,4 +1,7 @@
+from itertools import groupby
+
 import pytest
+from tokenizers import Tokenizer
 
 from agentsynth.errors import BadInput
 from agentsynth.export import Options, export
@@ -116,3 +119,27 @@ def test_an_unfit_template_writes_nothing(render, tmp_path, edit, cause):
 def test_a_folder_without_a_tokenizer_is_refused(run, tmp_path):
     with pytest.raises(BadInput, match=r"needs tokenizer\.json"):
         export(fill(run, shop()), tmp_path / "out", Options("trl", tokenizer=str(tmp_path)))
+
+
+def test_tokens_carry_loss_on_kept_turns_only(render, tokenizer):
+    turns = [user("Look."), *call("get_order", {}, "Error: no", error=True), say("None found.")]
+    summary = render([trajectory("a", [*turns, user("Bye"), say("Bye.")])], "tokens", whole=True)
+    (row,) = rows(summary.files["train"])
+    decode = Tokenizer.from_file(f"{tokenizer}/tokenizer.json").decode
+    runs = groupby(row["labels"], key=lambda label: label != -100)
+    trained = [decode(list(ids), skip_special_tokens=False) for is_loss, ids in runs if is_loss]
+    assert trained == ["None found.<|im_end|>", "Bye.<|im_end|>"]
+    pairs = zip(row["input_ids"], row["labels"], strict=True)
+    assert all(label in (id, -100) for id, label in pairs)
+    assert "Error: no" in decode(row["input_ids"])
+
+
+@pytest.mark.parametrize(("whole", "left_out"), [(True, {"mis_masked": 2}), (False, {})])
+def test_tokens_refuse_a_conversation_whose_earlier_turns_are_rewritten(render, whole, left_out):
+    last_thought_only = (
+        "if message.reasoning_content",
+        "if message.reasoning_content and loop.last",
+    )
+    turns = [user("Hello"), say("Hi.", reasoning="Hm."), user("Bye"), say("Bye.")]
+    summary = render([trajectory("a", turns), chat("b")], "tokens", last_thought_only, whole=whole)
+    assert summary.left_out == left_out

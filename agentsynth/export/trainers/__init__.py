@@ -1,6 +1,15 @@
 """One module for each trainer. A format is a trainer's name, plus `-dpo` or `-kto`."""
 
-from agentsynth.export.trainers import atif, llama_factory, openai, parquet, swift, text, trl
+from agentsynth.export.trainers import (
+    atif,
+    llama_factory,
+    openai,
+    parquet,
+    swift,
+    text,
+    tokens,
+    trl,
+)
 from agentsynth.export.trainers.base import Objective, Trainer
 
 _TRAINERS = {
@@ -11,6 +20,7 @@ _TRAINERS = {
     "atif": atif.TRAINER,
     "parquet": parquet.TRAINER,
     "text": text.TRAINER,
+    "tokens": tokens.TRAINER,
 }
 
 FORMATS: dict[str, tuple[Trainer, Objective]] = {

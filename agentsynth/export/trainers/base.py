@@ -20,6 +20,7 @@ class Trainer:
     # How many targets a row may have: one, or several if a mask can single them out.
     layout: Literal["turn", "turn_or_whole", "whole"] = "turn"
     needs_template: bool = False
+    needs_tokens: bool = False
     # Fits a row to its file, given the file's suffix and whether the row is its first.
     pack: Callable[[Json, Example, str, bool], Json] = lambda row, example, suffix, first: row
     # The name of the trainer's list of datasets, and the entry in it for a file.
