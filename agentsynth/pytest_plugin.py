@@ -23,6 +23,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("agentsynth")
     group.addoption("--agentsynth-model", metavar="M", help="The agent's model, or `reference`.")
     group.addoption("--agentsynth-base-url", metavar="URL", help="The server of that model.")
+    group.addoption("--agentsynth-agent", metavar="MODULE:FACTORY", help="Your own agent.")
+    group.addoption("--agentsynth-system", metavar="FILE", help="Replaces the system text.")
     group.addoption("--agentsynth-update", action="store_true", help="Rewrite the baselines.")
 
 
@@ -42,7 +44,11 @@ def agentsynth_regress(pytestconfig: pytest.Config) -> Callable[..., "Comparison
     def compare(
         scenarios: str | os.PathLike[str], baseline: str | os.PathLike[str], **choices: Any
     ) -> "Comparison":
-        if not option.agentsynth_model:
+        if choices.get("system"):
+            choices["system"] = root / choices["system"]
+        given = {"agent": option.agentsynth_agent, "system": option.agentsynth_system}
+        choices |= {name: value for name, value in given.items() if value}
+        if not option.agentsynth_model and not choices.get("agent"):
             pytest.fail("Name the model to test with --agentsynth-model.", pytrace=False)
         update = option.agentsynth_update
         if not update:

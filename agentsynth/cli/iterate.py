@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @click.command("iterate", short_help="Run rounds of simulating, mining and your own training.")
 @click.argument("scenarios", type=PATH)
 @click.option("--model", required=True, metavar="M", help="The model to start from.")
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, ending in /v1.")
+@options.base_url
 @click.option("--train", required=True, metavar="COMMAND", help="Trains and serves the next model.")
 @click.option("--rounds", metavar="N", type=COUNT, default=3, show_default=True)
 @click.option("--format", metavar="F", default="trl", show_default=True, help="As for export.")

@@ -69,10 +69,10 @@ def command(
             sandbox=sandbox,
             progress=progress,
         )
-    _print(mining, out)
+    _print(mining, out, agent)
 
 
-def _print(mining: "Mining", out: Path) -> None:
+def _print(mining: "Mining", out: Path, agent: str | None) -> None:
     from agentsynth.cli.display import console, printable
 
     screen = console()
@@ -96,7 +96,8 @@ def _print(mining: "Mining", out: Path) -> None:
     held_out = sum(group.held_out_cases for group in mining.groups)
     say(f"{training:,} cases for training and {held_out:,} held out in {out}", "bold green")
     folder = shlex.quote(str(out))
-    say(f"Next:\n  agentsynth check {folder}\n  agentsynth simulate {folder}")
+    own = f" --agent {agent}" if agent else ""
+    say(f"Next:\n  agentsynth check {folder}\n  agentsynth simulate {folder}{own}")
 
 
 def _facts(group: "Group") -> "Iterator[tuple[str, str]]":

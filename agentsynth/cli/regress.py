@@ -32,8 +32,10 @@ def _floors(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 @click.argument("scenarios", type=PATH)
 @click.option("--baseline", required=True, type=_FILE, help="The suite and its outcomes.")
 @click.option("--update", is_flag=True, help="Make this run's outcomes the baseline.")
-@click.option("--model", required=True, metavar="M", help="The agent's model, or `reference`.")
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, ending in /v1.")
+@click.option("--model", metavar="M", help="The agent's model, or `reference`.")
+@options.base_url
+@options.agent
+@options.system
 @click.option(
     "--per-mode",
     metavar="N",
@@ -60,7 +62,11 @@ def _floors(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 @click.option("--concurrency", metavar="C", type=COUNT, help="[default: 32]")
 @click.option("--out", metavar="RUN", type=PATH, help="Keep the episodes; an existing run resumes.")
 def command(
-    model: str, base_url: str | None, junit: Path | None, markdown: Path | None, **choices: Any
+    model: str | None,
+    base_url: str | None,
+    junit: Path | None,
+    markdown: Path | None,
+    **choices: Any,
 ) -> None:
     """Play a pinned suite of tasks from SCENARIOS, and compare it with the baseline, task by task.
 
@@ -71,6 +77,8 @@ def command(
     from agentsynth.errors import AgentsynthError, BadInput
     from agentsynth.regress import as_junit, as_markdown, regress
 
+    if not model and (base_url or not choices["agent"]):
+        raise BadInput("Name the model to test with --model. An --agent may bring its own.")
     files = [(path, form) for path, form in ((junit, as_junit), (markdown, as_markdown)) if path]
     if any(path.resolve() == choices["baseline"].resolve() for path, _ in files):
         raise BadInput("That report would overwrite the baseline. Name another file.")

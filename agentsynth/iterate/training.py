@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.models import Endpoint
+from agentsynth.models.endpoint import OWN_BACKENDS
 from agentsynth.records import Json
 
 _LOG_TAIL = 2000  # bytes
@@ -54,10 +55,15 @@ def _next_model(answer: Path, model: Endpoint) -> Json:
         if not text.startswith("{") and (lines := len(text.splitlines())) != 1:
             raise ValueError(f"it has {lines} lines")
         fields: Json = json.loads(text) if text.startswith("{") else {"model": text}
+        if fields.get("base_url"):
+            fields = {"chat_template": None, "serve_args": []} | fields  # a server has its own
+        elif str(fields.get("model")).startswith(OWN_BACKENDS):
+            on_vllm = fields["model"].startswith("vllm:")
+            fields = {"base_url": "", "serve_args": model.serve_args * on_vllm} | fields
         Endpoint(**model.model_dump() | fields)
     except ValidationError as error:
         first = error.errors()[0]
-        problem = f"{first['loc'][0]}: {first['msg']}"
+        problem = ": ".join(map(str, [*first["loc"][:1], first["msg"]]))
     except ValueError as error:
         problem = str(error)
     else:

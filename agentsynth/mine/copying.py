@@ -85,6 +85,7 @@ def copy_scenario(scenario: Scenario, home: Path) -> Json:
     }
     # The anchors under `shared` have been expanded where they are used.
     kept = {key: moved.get(key, data[key]) for key in data if key not in ("cases", "shared")}
+    kept |= {"system": moved["system"]} if scenario.system else {}  # perhaps from --system
     return {"name": scenario.name} | kept
 
 

@@ -11,7 +11,7 @@ from agentsynth.mine.lab import Lab, OutOfEpisodes
 from agentsynth.mine.leads import Lead, Parent, cause_of, group_of
 from agentsynth.mine.neighbours import Neighbours
 from agentsynth.mine.shrinking import shrink, size
-from agentsynth.mine.suspects import Observation, Tally, split_by, suspect
+from agentsynth.mine.suspects import Observation, Tally, hidden_mode, split_by, suspect
 from agentsynth.mine.symptoms import REJECTED, Symptom
 from agentsynth.progress import Progress
 from agentsynth.store.groups import Reproducer
@@ -86,6 +86,8 @@ class _Diagnosis:
 
     async def by_counting(self) -> Finding | None:
         conditions = self._suspect()
+        if not self._lab:  # with one, following up single failures finds such a mode
+            conditions = hidden_mode(self._observations(in_lab=False), conditions) or conditions
         try:
             return await self._test(conditions) if conditions else None
         except OutOfEpisodes:

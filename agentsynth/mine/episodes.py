@@ -77,8 +77,6 @@ async def _mine(
         )
     if player and player.name != (author := shop.run.setting("model")):
         shop.notes.append(f"The run is by {author}, but the causes were tested on {player.name}.")
-    if shop.setup.system or shop.setup.agent:
-        shop.notes.append("The new cases carry no --agent or --system. Name them again to play.")
     if lab:
         shop.notes.append(f"Experiments took {lab.played:,} episodes; {lab.errored:,} errored.")
     if lab and lab.ran_out:
@@ -114,7 +112,10 @@ async def _with_symptoms(
 def _as_in_the_run(model: Endpoint, run: Run) -> Endpoint:
     """Failures seen at one temperature need not recur at another."""
     then = (run.setting("identity") or {}).get("the model") or {}
-    unset = then.keys() - model.model_fields_set if then.get("model") == model.model else ()
+    if then.get("model") != model.model:
+        return model
+    unset = (then.keys() & Endpoint.model_fields.keys()) - model.model_fields_set
+    unset -= {"extra"} if "[key]" in str(then.get("extra")) else set()  # a secret is not stored
     return model.model_copy(update={name: then[name] for name in unset})
 
 

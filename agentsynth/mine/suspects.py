@@ -1,5 +1,6 @@
 """Which conditions go with a failure, by counting. Only an experiment makes them its cause."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb, log
@@ -10,6 +11,7 @@ from agentsynth.mine.conditions import Condition, Conditions, Traits, in_order, 
 _MOST_CONDITIONS = 3
 _FEWEST_FAILURES = 3  # any two have something in common
 _BEAM = 12
+_FALSE_ALARMS = 0.01  # over all the modes that are compared with plain tasks
 _MOST_THRESHOLDS = 60  # bad cases whose amounts are tried as thresholds
 
 
@@ -88,6 +90,30 @@ def suspect(observations: list[Observation], bad_cases: list[Traits]) -> Conditi
         if ranked and (score := gain(ranked[0]) - size * price) > best_score:
             best, best_score = beam[ranked[0]], score
     return best
+
+
+def hidden_mode(observations: list[Observation], within: Conditions) -> Conditions:
+    """A mode that fails more often than tasks with no mode, among those that meet `within`.
+
+    `suspect` misses it where other modes, or a wider cause, fail in the same way.
+    """
+    plain: list[bool] = []
+    by_mode: dict[Condition, list[bool]] = defaultdict(list)
+    for each in (each for each in observations if each.traits.meets(within)):
+        modes = [fact for fact in each.traits.facts - within if fact.kind == "mode"]
+        for failures in [by_mode[mode] for mode in modes] or [plain]:
+            failures.append(each.failed)
+    chances = {
+        mode: Tally.of(by_mode[mode]).chance_of_exceeding(Tally.of(plain))
+        for mode in in_order(by_mode)
+    }
+    if not chances or min(chances.values()) * len(chances) > _FALSE_ALARMS:
+        return frozenset()
+    mode = min(chances, key=chances.__getitem__)
+    inside = Tally.of(by_mode[mode])
+    outside = split_by(frozenset([mode]), observations)[0] - inside
+    needs_the_rest = outside.played and outside.rate < inside.rate / 2
+    return within | {mode} if needs_the_rest else frozenset([mode])
 
 
 def split_by(conditions: Conditions, observations: list[Observation]) -> tuple[Tally, Tally]:

@@ -18,6 +18,7 @@ _BY_STOP = {
     "output_cut_off": "Writes until it is cut off",
     "unparseable_output": "Writes output that cannot be parsed",
     "empty_reply": "Gives an empty reply",
+    "unhandled_tool_error": "Lets a tool's error end it",
     "crashed": "Crashes the sandbox",
 }
 _BY_RULE = {

@@ -59,6 +59,7 @@ class Workshop:
 
     @asynccontextmanager
     async def sandboxes(self, *, trusted: bool) -> AsyncIterator[Neighbours]:
+        trusted &= all(each.authored for each in self.scenarios)
         backend = choose_backend(self._sandbox, trusted=trusted, progress=self.progress)
         self.progress.start(f"Starting sandboxes ({backend.name})")
         async with pools_for(backend, [each.blueprint for each in self.scenarios]) as pools:

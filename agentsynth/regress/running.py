@@ -2,33 +2,35 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agentsynth.agent.policies import REFERENCE
+from agentsynth.agent import Setup
+from agentsynth.agent.own import Factory
+from agentsynth.agent.setup import AGENT
 from agentsynth.concurrency import run_blocking
-from agentsynth.errors import BadInput, InfrastructureError
-from agentsynth.models import Client, Endpoint
+from agentsynth.errors import BadInput
+from agentsynth.models import Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import digest
 from agentsynth.regress.baseline import ALL, EVERY_MODE, PINNED, Baseline
 from agentsynth.regress.comparison import Comparison, Played, compare
 from agentsynth.regress.suite import Suite, pinnable_modes
 from agentsynth.report import write_report
-from agentsynth.sandbox import Backend, choose_backend, pools_for
+from agentsynth.sandbox import Backend, choose_backend
 from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.scenario.document import suggestion
 from agentsynth.simulate import require_sound
-from agentsynth.simulate.episodes import Phases
+from agentsynth.simulate.episodes import Episodes
 from agentsynth.simulate.identity import claim, identity
-from agentsynth.simulate.rollouts import Models
+from agentsynth.simulate.player import Roles, open_player, require_programs
 from agentsynth.simulate.running import DEFAULT_CONCURRENCY
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
 
 _SHOWN = 5
+_THE_MODEL = ("model", "weights")
 
 
 def regress(
@@ -36,6 +38,8 @@ def regress(
     baseline: str | os.PathLike[str],
     *,
     model: Endpoint | None,
+    agent: str | Factory | None = None,
+    system: str | os.PathLike[str] | None = None,
     update: bool = False,
     per_mode: int | None = None,
     rollouts: int | None = None,
@@ -47,10 +51,12 @@ def regress(
 ) -> Comparison:
     """Play the baseline's suite with `model` (None is the reference agent), and compare.
 
+    With `agent`, that plays, around `model` or with its own. `system` is a file of system text.
     `update` makes the outcomes, `rollouts` and `floors` the baseline's, unless too many episodes
     errored. Call `require_pass` on the result to turn a failure into an exception.
     """
-    loaded, path = load_scenarios(scenarios), Path(baseline)
+    roles = Roles(model, setup=Setup.of(agent, system, model))
+    loaded, path = roles.setup.applied(load_scenarios(scenarios)), Path(baseline)
     before = Baseline.load(path, missing_ok=update)
     if not update and per_mode:
         raise BadInput("--per-mode adds tasks to the baseline, so it needs --update.")
@@ -58,28 +64,30 @@ def regress(
         raise BadInput(f"{path} has no outcomes to compare with yet. --update records them.")
     after = Baseline(
         version=before.version,
-        model=model.model if model else REFERENCE,
+        model=roles.setup.name(model),
         rollouts=rollouts or before.rollouts,
         floors={name: rate for name, rate in (before.floors | dict(floors or {})).items() if rate},
-        sources=_sources(loaded, model),
+        sources=_sources(loaded, roles),
     )
-    backend = choose_backend(sandbox, trusted=model is None, progress=progress)
-    for scenario in loaded:
-        backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
-        if lacking := backend.lacks(scenario.spec.sandbox.programs):
-            raise InfrastructureError(
-                f"{scenario.name} needs {', '.join(lacking)}. Install that, or use Docker."
-            )
+    trusted = roles.reference and all(each.authored for each in loaded)
+    backend = choose_backend(sandbox, trusted=trusted, progress=progress)
+    require_programs(loaded, backend)
     with TemporaryDirectory() as scratch, Run.open(Path(out or scratch), create=True) as run:
-        trial = _Trial(run, loaded, model, before, after, update, progress)
+        trial = _Trial(run, loaded, roles, before, after, update, progress)
         suite = run_blocking(trial.play(backend, per_mode, concurrency))
         run.set_setting("scenarios", str(Path(scenarios).resolve()))
         require_sound(write_report(run))
         played = {task: Played(entry) for task, entry in suite.entries.items()}
+        authors: set[str] = set()
         for trajectory in run.trajectories():
             played[trajectory.task].add(trajectory)
+            authors.update(turn.author for turn in trajectory.turns)
     comparison = Comparison(after.model, compare(played.values(), after.floors))
     comparison.notes += _notes(suite, before, after)
+    if agent and model and model.model not in authors:
+        comparison.notes.append(
+            f"No turn was written by {model.model}. Check that the agent uses its `model`."
+        )
     if update and not comparison.errored:
         after.cases = [task.recorded() for task in comparison.tasks]
         # A reviewer may have pinned more while the suite was being played.
@@ -95,30 +103,23 @@ def regress(
 class _Trial:
     run: Run
     scenarios: list[Scenario]
-    model: Endpoint | None
+    roles: Roles
     before: Baseline
     after: Baseline
     update: bool
     progress: Progress
 
     async def play(self, backend: Backend, per_mode: int | None, concurrency: int | None) -> Suite:
-        async with AsyncExitStack() as stack:
-            client = await stack.enter_async_context(Client(self.model)) if self.model else None
-            self.progress.start(f"Starting sandboxes ({backend.name})")
-            blueprints = [scenario.blueprint for scenario in self.scenarios]
-            opened = await stack.enter_async_context(
-                pools_for(backend, blueprints, cpu_bound=client is None)
-            )
-            pools = dict(zip(self.scenarios, opened, strict=True))
-            suite = Suite(pools, prove=client is not None, progress=self.progress)
+        async with open_player(self.scenarios, self.roles, backend, self.progress) as player:
+            suite = Suite(player.pools, prove=not self.roles.reference, progress=self.progress)
             await self._fill(suite, per_mode)
             self._store(suite, backend)
-            phases = Phases(self.run, pools, Models(client), self.progress)
+            episodes = Episodes(self.run, player, self.progress)
             sampling = Sampling(rollouts=self.after.rollouts, fixed=True)
             work = len(suite.tasks), sampling, concurrency or DEFAULT_CONCURRENCY
-            await phases.play_all(*work)
+            await episodes.play_all(*work)
             if next(self.run.trajectories("errored"), None):
-                await phases.play_all(*work)  # which plays those alone again
+                await episodes.play_all(*work)  # which plays those alone again
         return suite
 
     async def _fill(self, suite: Suite, per_mode: int | None) -> None:
@@ -147,7 +148,9 @@ class _Trial:
 
     def _store(self, suite: Suite, backend: Backend) -> None:
         tasks = sorted((entry.id, entry.fingerprint) for entry in suite.entries.values())
-        wanted = identity(self.scenarios, 0, {"model": self.model})
+        wanted = (
+            identity(self.scenarios, 0, {"model": self.roles.student}) | self.roles.setup.identity()
+        )
         wanted |= {"the suite": digest([tasks, self.after.rollouts])}
         stored = self.run.task_positions()
         ours = "the suite" in (self.run.setting("identity") or {}) and not self.run.setting("tasks")
@@ -162,10 +165,12 @@ class _Trial:
         self.run.set_setting("sandbox", backend.name)
 
 
-def _sources(scenarios: list[Scenario], model: Endpoint | None) -> dict[str, str]:
+def _sources(scenarios: list[Scenario], roles: Roles) -> dict[str, str]:
     """Digests only, since a request's extra fields may not be fit to commit."""
-    sampling = model and model.model_dump(include={"temperature", "max_tokens", "extra"})
-    return {"the sampling settings": digest(sampling)} | {
+    model, agent = roles.student, roles.setup.identity().get(AGENT)
+    sampling = model and {k: v for k, v in model.sampling().items() if k not in _THE_MODEL}
+    own = {"the agent's code": agent} if agent else {}
+    return {"the sampling settings": digest(sampling), **own} | {
         f"{source} of {scenario.name}": fingerprint
         for scenario in scenarios
         for source, fingerprint in scenario.fingerprint.items()

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # loads `stats`, which takes a second, only when it is used
 from numpy.typing import NDArray
-from scipy import stats
 
 FALSE_ALARMS = 0.05  # of unchanged runs, over all groups together
 DROP, POWER = 0.2, 0.9  # a suite is large enough if it catches this drop this often
@@ -47,7 +47,7 @@ def p_value(pairs: Iterable[Pair]) -> float:
 def _passes_now(passes: int, before: int, now: int, tasks: int) -> NDArray[np.float64]:
     """The distribution of the new side's passes, summed over `tasks` tasks with these counts."""
     if tasks == 1:
-        return np.asarray(stats.hypergeom.pmf(np.arange(now + 1), before + now, passes, now))
+        return np.asarray(scipy.stats.hypergeom.pmf(np.arange(now + 1), before + now, passes, now))
     first, second = (_passes_now(passes, before, now, n) for n in (tasks // 2, tasks - tasks // 2))
     return np.convolve(first, second)
 
@@ -69,14 +69,14 @@ def power(episodes: int, groups: int, rate: float = _NOISIEST) -> float:
     worse, better = rate * (1 - (rate - DROP)), (1 - rate) * (rate - DROP)
     changed = np.arange(1, episodes + 1)
     # The most tasks that may have got better, of those that changed, for an alarm to be raised.
-    most_better = stats.binom.ppf(FALSE_ALARMS / groups, changed, 0.5) - 1
-    caught = stats.binom.cdf(most_better, changed, better / (worse + better))
-    return float(stats.binom.pmf(changed, episodes, worse + better) @ caught)
+    most_better = scipy.stats.binom.ppf(FALSE_ALARMS / groups, changed, 0.5) - 1
+    caught = scipy.stats.binom.cdf(most_better, changed, better / (worse + better))
+    return float(scipy.stats.binom.pmf(changed, episodes, worse + better) @ caught)
 
 
 def cautious_rate(passed: int, graded: int) -> float:
     """Of the pass rates that these outcomes allow, the one at which the test has least power."""
-    interval = stats.binomtest(passed, graded).proportion_ci(method="wilson")
+    interval = scipy.stats.binomtest(passed, graded).proportion_ci(method="wilson")
     return float(max(DROP, min(max(_NOISIEST, interval.low), interval.high)))
 
 

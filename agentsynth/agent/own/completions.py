@@ -8,6 +8,14 @@ from agentsynth.models import Reply
 from agentsynth.records import UNPARSED, Json
 from agentsynth.text.markup import decode_arguments
 
+# Any other field, such as `response_format` or `truncate_prompt_tokens`, may change the prompt.
+_SAMPLING = {
+    *("model", "n", "seed", "stop", "max_tokens", "max_completion_tokens", "parallel_tool_calls"),
+    *("temperature", "top_p", "top_k", "min_p", "reasoning_effort", "chat_template_kwargs"),
+    *("presence_penalty", "frequency_penalty", "repetition_penalty", "logprobs", "top_logprobs"),
+    *("user", "metadata", "store", "service_tier", "prompt_cache_key", "safety_identifier"),
+}
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -36,9 +44,11 @@ class Prompt:
     @property
     def constrained(self) -> bool:
         """Does the request steer the output in a way that a sample cannot show?"""
-        steering = ("response_format", "logit_bias", "structured_outputs", "chat_template")
-        chosen = self.fields.get("tool_choice") not in (None, "auto")
-        return chosen or any(self.fields.get(name) for name in steering)
+        others = {name for name, value in self.fields.items() if value} - _SAMPLING
+        return bool(others - {"tool_choice"}) or self.fields.get("tool_choice") not in (
+            None,
+            "auto",
+        )
 
 
 def _message(sent: Json, names: dict[str, str]) -> Json:

@@ -16,6 +16,9 @@ from agentsynth.agent.own.desk import Desk, ModelRequest
 from agentsynth.records import Json
 
 _desks: dict[str, Desk] = {}  # by an episode's key
+_NO_EPISODE = json.dumps(
+    {"error": {"message": "No episode has this api_key. Make the client inside the factory."}}
+)
 
 
 @contextmanager
@@ -43,7 +46,7 @@ class _Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
-        status, answer = 401, json.dumps({"error": {"message": "No episode has this api_key."}})
+        status, answer = 401, _NO_EPISODE
         if desk := _desks.get(self.headers.get("Authorization", "").removeprefix("Bearer ")):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             with suppress(CancelledError):

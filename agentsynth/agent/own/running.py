@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from contextvars import Context
+from contextvars import Context, ContextVar
 from functools import cache
 from typing import Any
 from uuid import uuid4
@@ -22,6 +22,11 @@ from agentsynth.models.wire import read_turn
 from agentsynth.records import Json, Turn
 
 _THREADS = 1024  # for synchronous nodes, which spend their time waiting; started as needed
+_SHARED_TOOLS = (
+    "It called a tool of another episode. Episodes run side by side, so the factory must build on"
+    " the `tools` that it is given each time, and keep them in no global or cache."
+)
+_serving: ContextVar[Desk] = ContextVar("serving")
 
 
 class ToolFailed(ToolException):
@@ -50,6 +55,7 @@ class Running:
             self._work.cancel()
 
     async def _serve(self, text: str) -> None:
+        _serving.set(self._desk)
         watch, ending = _ModelWatch(), Ending()
         config: RunnableConfig = {"callbacks": [watch], "configurable": {"thread_id": self._thread}}
         try:
@@ -102,6 +108,9 @@ class Running:
 
     def _tool(self, schema: Json) -> BaseTool:
         def ask(arguments: Json) -> Future[Turn]:
+            if (caller := _serving.get(self._desk)) is not self._desk:
+                caller.leave(Ending(error=AgentCrashed(_SHARED_TOOLS)))  # in case it catches this
+                raise AgentCrashed(_SHARED_TOOLS)
             function = {"name": schema["name"], "arguments": arguments}
             call = read_turn({"tool_calls": [{"function": function}]}, "").calls[0]
             return self._desk.leave(ToolRequest(call, self._results_seen))
