@@ -13,6 +13,7 @@ from agentsynth.gate.cutting import mistakes
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Step, Task, Trajectory
 from agentsynth.sandbox import Backend, Pool, choose_backend, pools_for
+from agentsynth.sandbox.unseen import CALLS
 from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.tasks import Cell, Drafter, Drawing
 from agentsynth.tasks.rehearsal import BrokenSolution
@@ -53,7 +54,7 @@ def check(
     progress: Progress = SILENT,
 ) -> CheckReport:
     """Check `draws` tasks for each template and failure mode, and each pinned case."""
-    loaded = load_scenarios(scenarios)
+    loaded = load_scenarios(scenarios, sandbox=sandbox, progress=progress)
     trusted = all(scenario.authored for scenario in loaded)
     backend = choose_backend(sandbox, trusted=trusted, progress=progress)
     return run_blocking(_check_all(loaded, backend, draws, seed, progress))
@@ -89,6 +90,9 @@ async def _check_all(
 
         progress.start("Checking", len(cells))
         await for_each(enumerate(cells), one, _AT_ONCE)
+    for owner, pool in pools.items():
+        if pool.faulty_reset:
+            report.problems.add(Finding(owner.name, "services", "a reset fails", pool.faulty_reset))
     for (scenario, mode), why in drawing.never_applied().items():
         report.problems.add(Finding(scenario, mode, "the mode applies to no draw", why))
     report.notes += drawing.lacking_a_model()
@@ -132,12 +136,30 @@ class _Trial:
         for turn, defect in mistakes(reference).items():
             what = f"a turn of the solution would not be a sample ({defect.reason})"
             self.report.problems.add(self._finding(what, f"turn {turn}: {defect.evidence}"))
+        self._look_for_unseen_writes()
         if self.cell.template.spec.expect.judged:
-            note = f"{self._finding('').task} is graded by a judge, so no mutants were tried."
-            self.report.notes += [note] * (note not in self.report.notes)
+            self._note(f"{self._finding('').task} is graded by a judge, so no mutants were tried.")
             return
         for mutant in await self._mutants():
             await self._judge(mutant, reference)
+
+    def _note(self, text: str) -> None:
+        self.report.notes += [text] * (text not in self.report.notes)
+
+    def _look_for_unseen_writes(self) -> None:
+        for step in self.task.solution:
+            how = self.cell.scenario.blueprint.tools.get(step.tool, {})
+            if any(change.table == CALLS for change in step.changes):
+                self._note(
+                    f"{step.tool} of {self.task.scenario} writes nothing that the state shows,"
+                    " so its calls are graded by their arguments."
+                )
+            elif (
+                how.get("visible") and how["effect"] != "read" and not (step.changes or step.error)
+            ):
+                what = f"{step.tool} writes nothing that the state shows"
+                fix = "Add its writes to a `snapshot`, remove `visible`, or correct `effects`."
+                self.report.problems.add(self._finding(what, fix))
 
     async def _mutants(self) -> list[Mutant]:
         drafter = Drafter(self.cell, self.task.seed, self.pool, slots=self.task.requests[0].slots)

@@ -35,6 +35,19 @@ _ENVIRONMENT = {
 
 
 @dataclass(frozen=True)
+class Service:
+    name: str
+    image: str | Path
+    ready: int | str  # a port, or a command
+    reset: str = ""
+    snapshot: str = ""
+    stateless: bool = False
+    command: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    memory: int = 1 << 30
+
+
+@dataclass(frozen=True)
 class Blueprint:
     name: str
     isolation: Isolation = "process"
@@ -46,10 +59,12 @@ class Blueprint:
     call_seconds: float = 30
     output_bytes: int = 16_384
     private: tuple[Path, ...] = ()  # host folders that hold solutions and checkers
+    services: tuple[Service, ...] = ()
 
     now: float = 0
     modules: dict[str, str] = field(default_factory=dict)  # sources, by name
     tools: dict[str, Json] = field(default_factory=dict)
+    servers: list[Json] = field(default_factory=list)  # how to start each MCP server
     setup: Json | None = None
     sql: str = ""
     json: str | None = None
@@ -57,6 +72,6 @@ class Blueprint:
     ignore_files: list[str] = field(default_factory=list)
 
     def for_worker(self) -> Json:
-        on_host = ("name", "isolation", "image", "cpus", "network", "private")
+        on_host = ("name", "isolation", "image", "cpus", "network", "private", "services")
         spec = {name: value for name, value in vars(self).items() if name not in on_host}
         return spec | {"processes": PROCESSES, "environment": _ENVIRONMENT, "root": ROOT}

@@ -14,7 +14,9 @@ from agentsynth.errors import BadInput
 from agentsynth.sandbox.backends import Backend
 from agentsynth.sandbox.blueprint import Blueprint
 from agentsynth.sandbox.channel import Channel, CodeBroken, SandboxLost
+from agentsynth.sandbox.services import Services
 from agentsynth.sandbox.session import HOOK_SECONDS, Session, value_of
+from agentsynth.sandbox.snapshots import Tables
 from agentsynth.sandbox.worker.frames import ENDING
 
 EPISODES_PER_SHARED_WORKER = 128
@@ -28,7 +30,19 @@ _IMPORT_ADVICE = (
 @dataclass(eq=False)
 class _Worker:
     channel: Channel
+    services: Services | None = None
     episodes: int = 0
+
+    def close(self) -> None:
+        self.channel.close()
+        if self.services:
+            self.services.close()
+
+    def is_usable(self) -> bool:
+        """If not, it is closed. An episode finds out for itself that a service has ended."""
+        if self.channel.lost or (self.services and self.services.lost and not self.episodes):
+            self.close()
+        return not self.channel.lost
 
 
 class Pool:
@@ -45,6 +59,9 @@ class Pool:
         self._waiting = self._coming = 0  # episodes without a place, and places on their way
         self._starting = 0
         self._failure: Exception | None = None
+        self._start_state: Tables | None = None  # of the services, as the first copy had it
+        self._service_starts = asyncio.Semaphore(2 * (os.cpu_count() or 1))
+        self.faulty_reset = ""  # why a copy of the services first had to be replaced
 
     async def warm_up(self) -> None:
         """Start a worker. Called early, it makes a broken scenario or image stop a run at once."""
@@ -56,12 +73,12 @@ class Pool:
         """A fresh copy of the state. `alone` gives it a new sandbox with no neighbours."""
         worker = await self._start() if alone else await self._acquire()
         number = next(self._numbers)
-        session = Session(worker.channel, number, seed, self._blueprint.call_seconds)
+        session = Session(worker.channel, number, seed, self._blueprint, worker.services)
         try:
             yield session
         finally:
             if alone or self._sharing == "system":
-                worker.channel.close()
+                worker.close()
                 self._changed.set()
             elif session.started:
                 self._coming += 1
@@ -75,7 +92,7 @@ class Pool:
             task.cancel()
         await asyncio.gather(*self._background, return_exceptions=True)
         for worker in self._workers:
-            worker.channel.close()
+            worker.close()
         await asyncio.sleep(0)  # sockets close on the loop's next round
 
     async def _acquire(self) -> _Worker:
@@ -83,7 +100,7 @@ class Pool:
         ahead = STARTED_AHEAD if self._sharing == "system" else 0
         try:
             while True:
-                self._workers = [worker for worker in self._workers if not worker.channel.lost]
+                self._workers = [worker for worker in self._workers if worker.is_usable()]
                 free = [worker for worker in self._workers if worker.episodes < self._capacity]
                 if not free and self._failure:
                     failure, self._failure = self._failure, None
@@ -121,23 +138,48 @@ class Pool:
 
     async def _wipe(self, worker: _Worker, number: int) -> None:
         try:
-            if value_of(await worker.channel.exchange(ENDING + number, None, 0)):
+            wiped = value_of(await worker.channel.exchange(ENDING + number, None, 0))
+            if wiped and (not worker.services or await self._reset(worker.services)):
                 worker.episodes -= 1
             else:
-                worker.channel.close()
+                worker.close()
         except SandboxLost:
-            pass
+            worker.close()
         finally:
             self._coming -= 1
             self._changed.set()
 
+    async def _reset(self, services: Services) -> bool:
+        """False if they must be replaced, which is slow, but never grades wrongly."""
+        if not services.settled:
+            return False
+        try:
+            await services.reset()
+        except CodeBroken as error:
+            if not (services.lost or self.faulty_reset):
+                self.faulty_reset = str(error)
+                self._backend.progress.note(
+                    f"Scenario {self._blueprint.name}: {error}\nWhenever that happens, its"
+                    " services are replaced with new ones, which is slow."
+                )
+            return False
+        return True
+
     async def _start(self) -> _Worker:
         channel, facts = await self._backend.start(self._blueprint)
+        worker = _Worker(channel)
         spec = self._blueprint.for_worker() | {"sharing": self._sharing} | facts
         try:
+            if self._blueprint.services:
+                pod = self._backend.pod(self._blueprint, facts)
+                worker.services = Services(self._blueprint.services, pod)
+                await self._start_services(worker.services)
+                spec["snapshot"] = worker.services.rows()
             value_of(await channel.exchange(0, spec, HOOK_SECONDS))
+            if worker.services:
+                await self._require_start_state(worker.services)
         except BaseException as error:
-            channel.close()
+            worker.close()
             if isinstance(error, CodeBroken):
                 advice = _IMPORT_ADVICE if str(error).startswith("ModuleNotFound") else ""
                 raise BadInput(
@@ -145,7 +187,25 @@ class Pool:
                     f" {self._backend.name} sandbox: {error}{advice}"
                 ) from None
             raise
-        return _Worker(channel)
+        return worker
+
+    async def _start_services(self, services: Services) -> None:
+        try:
+            async with self._service_starts:
+                await services.start()
+        except CodeBroken as error:
+            # Where they have started before, the scenario is not at fault.
+            kind = BadInput if self._start_state is None else SandboxLost
+            raise kind(f"Scenario {self._blueprint.name}: {error}") from None
+
+    async def _require_start_state(self, services: Services) -> None:
+        if self._blueprint.setup:
+            await services.changes()
+            advice = "`setup` changes the services, which `reset` would undo. Do that in `reset`"
+            services.require(services.start_state, advice)
+        self._start_state = self._start_state or services.start_state
+        advice = "two new copies of the services differ. Give their start state fixed values"
+        services.require(self._start_state, advice)
 
 
 @contextlib.asynccontextmanager

@@ -2,21 +2,36 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from agentsynth.errors import BadInput
-from agentsynth.records import digest
-from agentsynth.scenario.document import Document, suggestion
+from agentsynth.progress import SILENT, Progress
+from agentsynth.records import Json, digest
+from agentsynth.sandbox import Blueprint
+from agentsynth.sandbox.backends.images import context_digest
+from agentsynth.scenario.document import Document, Where, suggestion
+from agentsynth.scenario.mcp import server_tools
 from agentsynth.scenario.mode_entries import read_modes
 from agentsynth.scenario.model import Scenario
+from agentsynth.scenario.offers import taken
+from agentsynth.scenario.openapi import is_openapi, operations
+from agentsynth.scenario.services import check_url, refuse_shared_writes
+from agentsynth.scenario.spec import ScenarioSpec
 from agentsynth.scenario.surroundings import blueprint, system_text
 from agentsynth.scenario.task_entries import TaskEntry, obligations
 from agentsynth.scenario.toolkit import Toolkit
 from agentsynth.scenario.validation import validate_scenario
 
 
-def load_scenarios(path: str | os.PathLike[str]) -> list[Scenario]:
-    """The scenario in a file, or all those under a folder."""
+def load_scenarios(
+    path: str | os.PathLike[str], *, sandbox: str | None = None, progress: Progress = SILENT
+) -> list[Scenario]:
+    """The scenario in a file, or all those under a folder.
+
+    An MCP server is started once, in the backend that `sandbox` names, to list its tools.
+    """
     scenarios: dict[str, Scenario] = {}
     problems: list[str] = []
     fixtures: list[Path] = []
@@ -25,12 +40,15 @@ def load_scenarios(path: str | os.PathLike[str]) -> list[Scenario]:
             continue
         try:
             document = Document(file)
-            scenario = _read(document)
+            if is_openapi(document.data) and file != Path(path):
+                continue
+            scenario = read_scenario(document, sandbox, progress)
         except BadInput as error:
             problems.append(str(error))
             continue
         if scenario:
             fixtures += [(file.parent / name).resolve() for name in scenario.spec.state.fixture]
+            fixtures += _builds(scenario.spec, scenario.blueprint)
             if other := scenarios.get(scenario.name):
                 document.complain(("name",), f"{other.path} has that name too. Rename one.")
             scenarios[scenario.name] = scenario
@@ -38,8 +56,10 @@ def load_scenarios(path: str | os.PathLike[str]) -> list[Scenario]:
                 _check_cases(scenario, document)
         problems += document.problems
     if problems := list(dict.fromkeys(problems)):
-        count = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
-        raise BadInput("\n".join([f"{count} in the scenarios:", *problems]))
+        number = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
+        raise BadInput("\n".join([f"{number} in the scenarios:", *problems]))
+    if not scenarios:
+        raise BadInput(f"{path} holds no scenario. `agentsynth init` writes some to start from.")
     return sorted(scenarios.values(), key=lambda scenario: scenario.name)
 
 
@@ -59,23 +79,31 @@ def _yaml_files(path: Path) -> list[Path]:
     return sorted(files, key=lambda file: (len(file.parts), file))
 
 
-def _read(document: Document) -> Scenario | None:
+def read_scenario(
+    document: Document, sandbox: str | None = None, progress: Progress = SILENT
+) -> Scenario | None:
+    """Its problems are left in the document."""
     spec, invalid = validate_scenario(document)
     if spec is None:
         return None
     name = spec.name or document.path.stem
     toolkit = Toolkit(document, spec)
     toolkit.complete &= "python" not in invalid
+    plan = blueprint(name, document, spec, toolkit)
+    offered = _add_offers(document, spec, toolkit, plan, sandbox, progress)
     shared = list(obligations(spec.rules, toolkit, document, ()))
     # Without the shared slots, every use of one would be reported as well.
     entries = () if "slots" in invalid else spec.tasks
     templates = [TaskEntry(task, spec, toolkit, document).template(shared) for task in entries]
-    plan, system = blueprint(name, document, spec, toolkit), system_text(document, spec)
+    system = system_text(document, spec)
+    images = [context_digest(folder) for folder in _builds(spec, plan) if not document.problems]
+    # Only where used, so that other scenarios keep the identity that stored runs know them by.
+    backend = {"the offered tools": offered, "the images' files": images}
     return Scenario(
         name,
         document.path,
         spec,
-        plan,
+        replace(plan, tools=toolkit.tools),
         system,
         toolkit.schemas,
         {template.name: template for template in templates},
@@ -85,8 +113,47 @@ def _read(document: Document) -> Scenario | None:
             "the system text": digest(system),
             "the Python files": digest(toolkit.sources),
             "the fixtures": digest([plan.sql, plan.json, plan.files]),
-        },
+        }
+        | {source: digest(content) for source, content in backend.items() if content},
     )
+
+
+def _builds(spec: ScenarioSpec, plan: Blueprint) -> list[Path]:
+    images = [plan.image] * bool(spec.sandbox.build) + [each.image for each in plan.services]
+    return [image for image in images if isinstance(image, Path)]
+
+
+def _add_offers(
+    document: Document,
+    spec: ScenarioSpec,
+    toolkit: Toolkit,
+    plan: Blueprint,
+    sandbox: str | None,
+    progress: Progress,
+) -> list[Json]:
+    """Add the tools of MCP servers and OpenAPI documents, and return what defines them."""
+    added, servers = [], count()
+    for index, source in enumerate(spec.tools):
+        at: Where = ("tools", index) if document.has(("tools", index)) else ("tools",)
+        problems = len(document.problems)
+        try:
+            if source.openapi:
+                check_url(document, spec, source.url, (*at, "url"))
+                offers = list(operations(document.path.parent / source.openapi, source))
+            elif source.mcp and not problems:
+                offers = server_tools(plan, next(servers), sandbox, progress)
+            else:
+                toolkit.complete &= not source.mcp
+                continue
+            for offer in taken(offers, source, document, at):
+                toolkit.add_offer(offer, at)
+                added.append(offer.schema | offer.how)
+                if offer.how["effect"] != "read":
+                    refuse_shared_writes(document, spec, offer.how, at)
+        except BadInput as error:
+            document.complain(at, str(error))
+        toolkit.complete &= len(document.problems) == problems
+    return added
 
 
 def _check_cases(scenario: Scenario, document: Document) -> None:

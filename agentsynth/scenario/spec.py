@@ -1,5 +1,7 @@
 """The format of a scenario file."""
 
+import json
+import shlex
 from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
@@ -11,8 +13,10 @@ from agentsynth.text.slots import Currency, Known, Language, SlotType, Text
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+Host = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,62}$")]
 Weight = Annotated[float, Field(ge=0)]
 Persona = Literal["plain", "terse", "polite", "rushed", "chatty"]
+Effect = Literal["read", "write", "idempotent"]
 STEP_KINDS = ("call", "ask", "confirm", "reply", "user", "let")
 
 
@@ -26,6 +30,13 @@ def _short_for(key: str) -> Callable[[Any], Any]:
 
 Names = Annotated[list[str], BeforeValidator(_listed, str | list[str])]
 Values = Annotated[list[Any], BeforeValidator(_listed, Any)]
+Setting = Annotated[
+    str, BeforeValidator(lambda v: json.dumps(v) if isinstance(v, int | float) else v, Any)
+]
+CommandLine = Annotated[
+    list[Setting],
+    BeforeValidator(lambda v: shlex.split(v) if isinstance(v, str) else v, str | list[Any]),
+]
 
 
 class Part(BaseModel):
@@ -38,6 +49,9 @@ class SandboxSpec(Part):
     )
     image: str | None = Field(
         default=None, description="An image with Python 3.9+, instead of a folder."
+    )
+    build: str | None = Field(
+        default=None, description="A folder with a Dockerfile, by its path from the scenario."
     )
     isolation: Isolation | None = Field(
         default=None,
@@ -54,6 +68,34 @@ class SandboxSpec(Part):
     programs: Names = Field(
         default=[], description="Without Docker, a host that lacks one skips it."
     )
+
+    @model_validator(mode="after")
+    def _one_image(self) -> Self:
+        if self.build and (self.name or self.image):
+            raise ValueError("give one of `name`, `image` and `build`")
+        return self
+
+
+class ServiceSpec(Part):
+    image: str | None = None
+    build: str | None = Field(default=None, description="A folder with a Dockerfile.")
+    command: CommandLine = Field(default=[], description="In place of the image's CMD.")
+    env: dict[str, Setting] = {}
+    memory: ByteSize = Field(default=ByteSize(1 << 30), ge=16 << 20)
+    ready: int | str = Field(description="A port that it listens on, or a command that exits 0.")
+    reset: str = Field(default="", description="A command that puts it in its start state.")
+    snapshot: str = Field(default="", description="A command that prints its tables as JSON.")
+    stateless: bool = Field(default=False, description="It keeps nothing between requests.")
+
+    @model_validator(mode="after")
+    def _one_image(self) -> Self:
+        if bool(self.image) == bool(self.build):
+            raise ValueError("give either `image` or `build`")
+        if isinstance(self.ready, str) and self.ready.isdecimal():
+            self.ready = int(self.ready)
+        if not self.ready or (isinstance(self.ready, int) and not 0 < self.ready < 1 << 16):
+            raise ValueError("`ready` should be a port or a command")
+        return self
 
 
 class Parameter(BaseModel):
@@ -75,11 +117,30 @@ class ToolSpec(Part):
     parameters: dict[
         Variable, Annotated[Parameter, BeforeValidator(_short_for("description"), str | Parameter)]
     ] = {}
+    mcp: CommandLine = Field(default=[], description="Starts an MCP server on stdio.")
+    env: dict[str, Setting] = Field(default={}, description="For the MCP server.")
+    openapi: str | None = Field(default=None, description="An OpenAPI 3 document.")
+    url: str = Field(default="", description="Where its paths start: http://SERVICE:PORT.")
+    headers: dict[str, Setting] = Field(default={}, description="Sent with every request.")
+    only: Names = Field(default=[], description="The tools to take. By default, all.")
+    effects: dict[str, Effect] = Field(
+        default={}, description="In place of what annotations and methods say."
+    )
+    visible: bool = Field(default=False, description="All that they write shows in the state.")
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if bool(self.file) == bool(self.name and self.command):
-            raise ValueError("name a Python file, or give a command tool its `name` and `command`")
+        if sum(map(bool, (self.file, self.name and self.command, self.mcp, self.openapi))) != 1:
+            raise ValueError(
+                "name a Python file, an `mcp` server or an `openapi` document,"
+                " or give a command tool its `name` and `command`"
+            )
+        if bool(self.openapi) != bool(self.url):
+            raise ValueError("`openapi` goes with `url`, such as http://api:8000")
+        if (self.env and not self.mcp) or (self.headers and not self.openapi):
+            raise ValueError("`env` goes with `mcp`, and `headers` with `openapi`")
+        if (self.only or self.effects or self.visible) and not (self.mcp or self.openapi):
+            raise ValueError("`only`, `effects` and `visible` go with `mcp` or `openapi`")
         return self
 
 
@@ -265,6 +326,7 @@ class ScenarioSpec(Part):
         list[Annotated[ToolSpec, BeforeValidator(_short_for("file"), str | ToolSpec)]],
         BeforeValidator(_listed, str | ToolSpec | list[str | ToolSpec]),
     ]
+    services: dict[Host, ServiceSpec] = Field(default={}, description="Started in this order.")
     python: Names = Field(default=[], description="Files whose functions are not tools.")
     state: Annotated[StateSpec, BeforeValidator(_short_for("fixture"), str | StateSpec)] = (
         StateSpec()

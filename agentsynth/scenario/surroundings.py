@@ -11,7 +11,8 @@ from pathlib import Path
 from agentsynth.records import Json
 from agentsynth.sandbox.blueprint import Blueprint
 from agentsynth.scenario.document import Document, read_text, suggestion
-from agentsynth.scenario.spec import ScenarioSpec
+from agentsynth.scenario.services import build_folder, read_services
+from agentsynth.scenario.spec import SandboxSpec, ScenarioSpec
 from agentsynth.scenario.starter import starter_folder
 from agentsynth.scenario.toolkit import Toolkit
 
@@ -41,8 +42,8 @@ def blueprint(name: str, document: Document, spec: ScenarioSpec, toolkit: Toolki
         state["json"] = "{}"
     return Blueprint(
         name,
-        sandbox.isolation or ("container" if toolkit.runs_commands else "process"),
-        sandbox.image or _sandbox_folder(document, sandbox.name or _default_sandbox(toolkit)),
+        sandbox.isolation or ("container" if toolkit.runs_commands or spec.services else "process"),
+        _image(document, sandbox, toolkit),
         memory=sandbox.memory,
         disk=sandbox.disk,
         cpus=sandbox.cpus,
@@ -50,17 +51,22 @@ def blueprint(name: str, document: Document, spec: ScenarioSpec, toolkit: Toolki
         call_seconds=spec.limits.call_seconds,
         output_bytes=spec.limits.output_bytes,
         private=(document.path.parent, *toolkit.folders),
+        services=read_services(document, spec),
         now=spec.now.replace(tzinfo=UTC).timestamp(),
         modules=toolkit.sources,
         tools=toolkit.tools,
+        servers=toolkit.servers,
         setup=toolkit.hook(spec.state.setup, "setup", ("state", "setup")),
         ignore_files=spec.state.ignore,
         **state,
     )
 
 
-def _default_sandbox(toolkit: Toolkit) -> str:
-    return "shell" if toolkit.runs_commands else "python"
+def _image(document: Document, sandbox: SandboxSpec, toolkit: Toolkit) -> str | Path | None:
+    if sandbox.build:
+        return build_folder(document, sandbox.build, ("sandbox", "build"))
+    default = "shell" if toolkit.runs_commands else "python"
+    return sandbox.image or _sandbox_folder(document, sandbox.name or default)
 
 
 def _sandbox_folder(document: Document, name: str) -> Path | None:
@@ -101,7 +107,11 @@ def _add_fixture(state: Json, path: Path) -> None:
         raise ValueError("a scenario has one `db`: one .json file, or any number of .sql files")
     elif kind == ".json":
         state["json"] = read_text(path)
-        if not isinstance(json.loads(state["json"]), dict):
+        try:
+            data = json.loads(state["json"])
+        except RecursionError:
+            raise ValueError("it is nested too deeply, beyond some hundreds of levels") from None
+        if not isinstance(data, dict):
             raise ValueError('it should hold an object, such as {"orders": [...]}')
     elif kind == ".sql":
         state["sql"] = state.get("sql", "") + read_text(path) + "\n;"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentsynth.records import Json
 from agentsynth.scenario.document import Document, Where, read_text, suggestion
+from agentsynth.scenario.offers import Offer
 from agentsynth.scenario.signatures import (
     Function,
     Unsupported,
@@ -17,10 +18,10 @@ from agentsynth.scenario.spec import HookSpec, Parameter, ScenarioSpec, ToolSpec
 
 OFFERED = {
     "setup": ("db", "rng"),
-    "draw": ("db", "rng", "language"),
+    "draw": ("db", "rng", "language", "snapshot"),
     "prepare": ("db", "rng", "slots", "language"),
     "solution": ("rng", "slots", "language"),  # no `db`: it must learn by calls, as an agent does
-    "check": ("db", "slots", "reply", "messages"),
+    "check": ("db", "slots", "reply", "messages", "snapshot"),
 }
 _SHELL = ToolSpec(
     name="bash",
@@ -45,11 +46,14 @@ class Toolkit:
         self.schemas: dict[str, Json] = {}
         self.tools: dict[str, Json] = {}  # how the worker runs each
         self.complete = True  # False if a file could not be read, so that a name may be in it
+        self.servers: list[Json] = []  # how the worker starts each MCP server
         self._functions: dict[str, _Found] = {}
         for index, file in enumerate(spec.python):
             self._read(file, ("python", index))
         for index, tool in enumerate(spec.tools):
-            if tool.file in (None, "shell"):
+            if tool.mcp:
+                self.servers.append({"command": tool.mcp, "env": tool.env})
+            elif tool.file in (None, "shell") and not tool.openapi:
                 self._add_command(_SHELL if tool.file else tool, ("tools", index))
             elif tool.file:
                 hooks = _named_hooks(document.data)
@@ -59,7 +63,11 @@ class Toolkit:
 
     @property
     def runs_commands(self) -> bool:
-        return any("command" in tool for tool in self.tools.values())
+        return bool(self.servers) or any("command" in tool for tool in self.tools.values())
+
+    def add_offer(self, offer: Offer, where: Where) -> None:
+        self._add(offer.name, offer.how, where)
+        self.schemas[offer.name] = offer.schema
 
     def check_tool(self, name: str, where: Where) -> Json | None:
         """The tool's schema, or a complaint."""
@@ -125,6 +133,8 @@ class Toolkit:
             self._document.complain(where, f"there is no file {path}. Name a .py file, or `shell`.")
         except SyntaxError as error:
             self._document.complain(where, f"{path}:{error.lineno}: {error.msg}.")
+        except (RecursionError, MemoryError):
+            self._document.complain(where, f"{path} is nested too deeply for Python to read.")
         else:
             if path.stem in self.sources:
                 self._document.complain(where, f"two files are named {path.name}. Rename one.")

@@ -16,6 +16,7 @@ Model = TypeVar("Model", bound=BaseModel)
 _UNDER: dict[str, type[BaseModel]] = {
     "sandbox": spec.SandboxSpec,
     "tools": spec.ToolSpec,
+    "services": spec.ServiceSpec,
     "state": spec.StateSpec,
     "system": spec.SystemSpec,
     "limits": spec.Limits,
@@ -60,7 +61,7 @@ def validate_scenario(document: Document) -> tuple[ScenarioSpec | None, set[str]
         return None, set()
     tasks = {name: task for name, task in data["tasks"].items() if _holds({"tasks": {name: task}})}
     rest = {key: value for key, value in data.items() if key != "tasks" and _holds({key: value})}
-    if "tools" not in rest:
+    if "tools" not in rest or ("services" in data and "services" not in rest):
         return None, set()
     partial = ScenarioSpec.model_validate(rest | {"tasks": tasks or _SMALLEST["tasks"]})
     partial.tasks = partial.tasks if tasks else {}
@@ -81,6 +82,8 @@ def _holds(part: dict[str, Any]) -> bool:
 def problems(error: ValidationError, model: type[BaseModel]) -> Iterator[tuple[Where, str]]:
     for detail in error.errors():
         if detail["loc"][-2:] == ("solution", "str"):  # the other side of its union says more
+            continue
+        if detail["loc"][-2:] == ("ready", "int"):
             continue
         where = tuple(part for part in detail["loc"] if "[" not in str(part))
         yield where, _message(detail, where, model)

@@ -5,13 +5,14 @@ from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Json
 from agentsynth.sandbox.blueprint import Blueprint
 from agentsynth.sandbox.channel import Channel
+from agentsynth.sandbox.services import Pod
 
 
 class Backend(ABC):
     name: ClassVar[str]
 
     def __init__(self, progress: Progress = SILENT) -> None:
-        self._progress = progress
+        self.progress = progress
 
     @abstractmethod
     def problem(self) -> str | None:
@@ -28,6 +29,10 @@ class Backend(ABC):
     @abstractmethod
     async def start(self, blueprint: Blueprint) -> tuple[Channel, Json]:
         """A new worker, which exits when its channel closes, and what it must know of its place."""
+
+    def pod(self, blueprint: Blueprint, facts: Json) -> Pod:
+        """A place for services, beside the worker of these facts. `sharing` refuses if none."""
+        raise NotImplementedError
 
     @abstractmethod
     async def close(self) -> None:

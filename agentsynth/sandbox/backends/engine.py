@@ -8,30 +8,33 @@ import socket
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import docker
-from docker.errors import DockerException
-from docker.types import LogConfig
+from docker.errors import APIError, DockerException
 from requests import RequestException
 
 from agentsynth.errors import BadInput
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Json
+from agentsynth.sandbox.backends import containers
 from agentsynth.sandbox.backends.base import Backend
 from agentsynth.sandbox.backends.images import image_for
-from agentsynth.sandbox.blueprint import PROCESSES, ROOT, Blueprint
-from agentsynth.sandbox.channel import BOOTSTRAP, Channel, SandboxLost
+from agentsynth.sandbox.blueprint import Blueprint, Service
+from agentsynth.sandbox.channel import Channel, CodeBroken, SandboxLost
+from agentsynth.sandbox.console import Console
+from agentsynth.sandbox.services import COMMAND_SECONDS, Pod
+
+T = TypeVar("T")
 
 LABEL = "agentsynth.client"
-# For the supervisor. Tool code loses them when it takes its own user id.
-_CAPABILITIES = ["SETUID", "SETGID", "KILL", "CHOWN", "DAC_OVERRIDE", "FOWNER"]
 _SHARING = {"process": "shared", "container": "exclusive", "system": "system"}
-_SHARED_SCALE = 8  # a shared container's limits, in episodes at their own limit
+_NATIVE = ("", "runc", "crun")  # the runtimes that use the host's own network stack
 _ABANDONED_AFTER = 300
-_ENGINE_ERRORS = (DockerException, RequestException)
+_ENGINE_ERRORS = (DockerException, RequestException, ConnectionError)
 
 
 class DockerBackend(Backend):
@@ -64,15 +67,27 @@ class DockerBackend(Backend):
         return None if system == "linux" else "Switch Docker to Linux containers."
 
     def sharing(self, blueprint: Blueprint) -> str:
+        if blueprint.services and os.environ.get(containers.RUNTIME_VARIABLE, "") not in _NATIVE:
+            raise BadInput(
+                f"Scenario {blueprint.name} has services, which cannot join the network of a"
+                f" sandbox under another runtime. Unset {containers.RUNTIME_VARIABLE}."
+            )
         return _SHARING[blueprint.isolation]
 
     async def start(self, blueprint: Blueprint) -> tuple[Channel, Json]:
-        try:
-            connection = await asyncio.wrap_future(self._threads.submit(self._run, blueprint))
-        except _ENGINE_ERRORS as error:
-            cause = getattr(error, "explanation", None) or error
-            raise SandboxLost(f"Docker could not start a sandbox: {cause}") from error
-        return await Channel.open(connection, multiplexed=True), {"has_cgroup": True}
+        complaint = (
+            f"Scenario {blueprint.name}: its image declares a VOLUME, which would carry files"
+            " from one episode to the next. Remove it, or set `isolation: system`."
+        )
+        settings, reused = containers.for_worker(blueprint), blueprint.isolation != "system"
+        container, connection = await self._in_thread(
+            self._run, blueprint.image, settings, complaint * reused
+        )
+        facts = {"has_cgroup": True, "container": container}
+        return await Channel.open(connection, multiplexed=True), facts
+
+    def pod(self, blueprint: Blueprint, facts: Json) -> Pod:
+        return _Pod(self, blueprint, facts["container"])
 
     async def close(self) -> None:
         # Blocking on purpose: a second Ctrl-C cannot cancel it halfway.
@@ -102,71 +117,104 @@ class DockerBackend(Backend):
             if gone or time.time() - container["Created"] > _ABANDONED_AFTER:
                 self._remove(container)
 
-    def _image(self, blueprint: Blueprint) -> str:
+    def _image(self, source: str | Path | None, no_volume: str = "") -> str:
+        """`no_volume`: the complaint, if the image must not declare one."""
         with self._image_lock:
             if not self._images:
                 self._sweep()
-            if blueprint.image not in self._images:
-                name = image_for(self._client, blueprint.image, self._progress)
-                self._images[blueprint.image] = self._client.images.get(name).attrs
-        image = self._images[blueprint.image]
-        if image["Config"].get("Volumes") and blueprint.isolation != "system":
-            raise BadInput(
-                f"Scenario {blueprint.name}: its image declares a VOLUME, which would carry files"
-                " from one episode to the next. Remove it, or set `isolation: system`."
-            )
-        return str(image["Id"])
+            if source not in self._images:
+                name = image_for(self._client, source, self.progress)
+                self._images[source] = self._client.images.get(name).attrs
+        if no_volume and self._images[source]["Config"].get("Volumes"):
+            raise BadInput(no_volume)
+        return str(self._images[source]["Id"])
 
-    def _run(self, blueprint: Blueprint) -> socket.socket:
+    async def _in_thread(self, work: Callable[..., T], *arguments: Any) -> T:
+        try:
+            return await asyncio.wrap_future(self._threads.submit(work, *arguments))
+        except _ENGINE_ERRORS as error:
+            cause = getattr(error, "explanation", None) or error
+            if "runtime" in str(cause).lower() and os.environ.get(containers.RUNTIME_VARIABLE):
+                cause = f"{cause}. Check {containers.RUNTIME_VARIABLE} against `docker info`."
+            raise SandboxLost(f"Docker could not start a sandbox: {cause}") from error
+
+    def _run(
+        self, source: str | Path | None, settings: Json, no_volume: str = ""
+    ) -> tuple[str, socket.socket]:
         api = self._client.api
-        # With stdin open and no `detach`, the engine closes stdin when we go, the worker exits,
-        # and the container removes itself.
         container = api.create_container(
-            self._image(blueprint),
-            entrypoint=["python3", "-c", BOOTSTRAP],
-            command=[],
-            user="0:0",
-            hostname="sandbox",
-            working_dir="/",
-            stdin_open=True,
-            environment={"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"},
+            self._image(source, no_volume),
             labels={LABEL: self._owner},
             healthcheck={"test": ["NONE"]},
             use_config_proxy=False,
-            host_config=api.create_host_config(**_host_settings(blueprint)),
-        )
-        stream = api.attach_socket(container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+            **settings | {"host_config": api.create_host_config(**settings["host_config"])},
+        )["Id"]
+        streams = {"stdin": int("stdin_open" in settings), "stdout": 1, "stderr": 1, "stream": 1}
+        connection = self._keep(api.attach_socket(container, streams))
+        api.start(container)
+        return container, connection
+
+    def _shell(self, container: str) -> socket.socket:
+        api = self._client.api
+        try:
+            shell = api.exec_create(container, ["sh"], stdin=True)
+            return self._keep(api.exec_start(shell, socket=True))
+        except APIError as error:
+            raise CodeBroken(str(error.explanation)) from error
+
+    def _keep(self, stream: Any) -> socket.socket:
         connection = _plain_socket(stream)
         self._sockets = [*(each for each in self._sockets if each.fileno() >= 0), connection]
-        api.start(container)
         return connection
 
 
-def _host_settings(blueprint: Blueprint) -> Json:
-    shared = blueprint.isolation == "process"
-    scale = _SHARED_SCALE if shared else 1
-    disk = blueprint.disk * scale
-    tmpfs = f"rw,exec,nosuid,nodev,size={disk},nr_inodes={disk // 4096},mode="
-    # Files in tmpfs count as memory. Room for them keeps a full disk from killing the container.
-    memory = blueprint.memory * scale + 3 * disk + (128 << 20)
-    return {
-        "auto_remove": True,
-        "network_mode": "bridge" if blueprint.network else "none",
-        "read_only": blueprint.isolation != "system",
-        "cap_drop": ["ALL"],
-        "cap_add": _CAPABILITIES,
-        "security_opt": ["no-new-privileges"],
-        "mem_limit": memory,
-        "memswap_limit": memory,
-        "pids_limit": PROCESSES * scale * scale,
-        "nano_cpus": int((blueprint.cpus or 0) * 1e9) or None,
-        "cpu_shares": 1024 * scale,
-        "init": False,
-        "ipc_mode": "none" if shared else "private",
-        "shm_size": blueprint.disk,
-        "tmpfs": {ROOT: f"{tmpfs}711"} if shared else dict.fromkeys((ROOT, "/tmp"), f"{tmpfs}1777"),
-        "log_config": LogConfig(type="none"),  # or the engine would write every call to disk
-    }
+class _Pod:
+    """Services join their sandbox's network, which is a loopback interface and nothing else.
+
+    So there is no Docker network to create or leave behind, and no gateway to the host.
+    """
+
+    def __init__(self, engine: DockerBackend, blueprint: Blueprint, sandbox: str) -> None:
+        self._engine, self._blueprint, self._sandbox = engine, blueprint, sandbox
+        self._containers: dict[str, str] = {}
+        self._consoles: list[Console] = []  # the keeper's is the first
+        self._keeper = ""
+
+    async def start(self, service: Service) -> Console:
+        if not self._keeper:
+            settings = containers.for_keeper(self._sandbox)
+            self._keeper, _ = await self._run(self._blueprint.image, settings)
+        complaint = (
+            f"Scenario {self._blueprint.name}: the image of {service.name} declares a VOLUME, so"
+            " it is not `stateless`. Give it a `reset` and a `snapshot`."
+        )
+        settings = containers.for_service(service, self._sandbox, self._keeper)
+        self._containers[service.name], console = await self._run(
+            service.image, settings, complaint * service.stateless
+        )
+        return console
+
+    async def shell_in(self, service: Service) -> Console:
+        engine, container = self._engine, self._containers[service.name]
+        return await self._watch(await engine._in_thread(engine._shell, container), True)
+
+    async def is_listening(self, port: int) -> bool:
+        return not (await self._consoles[0].run(str(port), COMMAND_SECONDS))[1]
+
+    def close(self) -> None:
+        for console in self._consoles:
+            console.close()
+
+    async def _run(
+        self, image: str | Path | None, settings: Json, no_volume: str = ""
+    ) -> tuple[str, Console]:
+        engine = self._engine
+        container, connection = await engine._in_thread(engine._run, image, settings, no_volume)
+        return container, await self._watch(connection, "stdin_open" in settings)
+
+    async def _watch(self, connection: socket.socket, interactive: bool) -> Console:
+        self._consoles.append(await Console.open(connection, interactive=interactive))
+        return self._consoles[-1]
 
 
 def _is_running(pid: int) -> bool:

@@ -1,11 +1,13 @@
 """Finding or building the image that a sandbox starts from."""
 
+import hashlib
 import re
 import sys
 from pathlib import Path
 
 import docker
 from docker.errors import APIError, BuildError, ImageNotFound
+from docker.utils import exclude_paths
 
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.progress import Progress
@@ -25,6 +27,20 @@ def image_for(client: docker.DockerClient, source: str | Path | None, progress: 
     if not _has(client, source) and (problem := _pull(client, source, progress)):
         raise InfrastructureError(f"Cannot pull {source}: {problem}. Check the name, or load it.")
     return source
+
+
+def context_digest(folder: Path) -> str:
+    """Of the files that a build can see."""
+    ignore = folder / ".dockerignore"
+    lines = map(str.strip, ignore.read_text("utf-8-sig").splitlines()) if ignore.is_file() else ()
+    names = exclude_paths(str(folder), [line for line in lines if line and line[0] != "#"])
+    files = sorted(name for name in names if "__pycache__" not in name)
+    return digest([(name, _hash(folder / name)) for name in files if (folder / name).is_file()])
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _has(client: docker.DockerClient, name: str) -> bool:
@@ -61,9 +77,8 @@ def _base(client: docker.DockerClient, wanted: str, progress: Progress) -> str:
 
 
 def _built(client: docker.DockerClient, folder: Path, progress: Progress) -> str:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    content = [(str(path.relative_to(folder)), path.read_bytes().hex()) for path in files]
-    name = f"agentsynth-{re.sub('[^a-z0-9]', '', folder.name.lower()) or 'box'}:{digest(content)}"
+    label = re.sub("[^a-z0-9]", "", folder.name.lower()) or "box"
+    name = f"agentsynth-{label}:{context_digest(folder)}"
     if _has(client, name):
         return name
     arguments = {}
@@ -72,8 +87,12 @@ def _built(client: docker.DockerClient, folder: Path, progress: Progress) -> str
         wanted = base[1]
         arguments["BASE"] = _base(client, wanted, progress) if wanted == DEFAULT_BASE else wanted
     progress.note(f"Building {folder}")
+    # An engine that runs without its default bridge leaves a build no other way to its packages.
+    network = None if client.api.networks(names=["^bridge$"]) else "host"
     try:
-        client.images.build(path=str(folder), tag=name, buildargs=arguments, rm=True, forcerm=True)
+        client.images.build(
+            path=str(folder), tag=name, buildargs=arguments, network_mode=network, forcerm=True
+        )
     except BuildError as error:
         log = "".join(str(line.get("stream", "")) for line in error.build_log)
         raise BadInput(f"{folder}/Dockerfile does not build: {error}\n{log[-1500:]}") from None

@@ -110,6 +110,7 @@ def _jailed(blueprint: Blueprint, program: str) -> list[str]:
 def _require_no_engine(blueprint: Blueprint) -> None:
     needs = {
         "`isolation: system`": blueprint.isolation == "system",
+        "`services`": bool(blueprint.services),
         "`network: true`": blueprint.network,
         f"the image {blueprint.image}": isinstance(blueprint.image, str),
     }

@@ -10,6 +10,8 @@ MODULES = (
     "databases",
     "files",
     "commands",
+    "mcp",
+    "web",
     "world",
     "hooks",
     "episode",

@@ -10,7 +10,7 @@ import types
 from collections.abc import Generator
 from typing import Any
 
-from . import clock, commands, files, frames, hooks
+from . import clock, commands, files, frames, hooks, mcp, web
 from .world import World, as_variables, explain
 
 SHOWN_WORKSPACE = "/sandbox/workspace"
@@ -30,6 +30,7 @@ class Episode:
         self._seed, self._writes = "", 0
         self._pid, self._time_is_up = os.getpid(), False
         self._solution: Generator[Any, Any, None] | None = None
+        self._servers: dict[int, mcp.Server] = {}
         os.mkdir(workspace)
         os.chdir(workspace)
         files.restore(world.image, workspace, world.now)
@@ -44,15 +45,19 @@ class Episode:
             self._seed = request.pop("seed", self._seed)
             try:
                 reply = frames.encode({"value": getattr(self, request.pop("do"))(**request)})
+            except mcp.ServerDied as error:
+                reply = frames.encode({"died": str(error)})
+            except mcp.NeverStarted as error:
+                reply = frames.encode({"lost": str(error)})
             except Exception as error:
                 reply = frames.encode({"broken": explain(error)})
             if os.getpid() != self._pid:  # a tool forked, and its child came back here
                 return
             frames.send(channel, frames.pack(ticket, reply))
 
-    def call(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def call(self, name: str, arguments: dict[str, Any], service_writes: int = 0) -> dict[str, Any]:
         # Seeding by writes so far keeps an extra read from changing the ids that get generated.
-        clock.reseed(f"{self._seed}/{self._writes}")
+        clock.reseed(f"{self._seed}/{self._writes + service_writes}")
         tool = self._world.spec["tools"][name]
         if "command" in tool:
             script, variables = tool["command"], as_variables({**tool["defaults"], **arguments})
@@ -61,7 +66,8 @@ class Episode:
             output, problem = commands.run(script, variables, self._seconds, self._limit + 1)
             failed = bool(problem)
         else:
-            output, failed = self._call_function(tool, arguments)
+            caller = self._call_function if "function" in tool else self._call_server
+            output, failed = caller(tool, arguments)
             problem = ""
         text = output[: self._limit].decode("utf-8", "replace")
         if self._workspace != SHOWN_WORKSPACE:
@@ -74,6 +80,13 @@ class Episode:
         changes = self._changes()
         self._writes += bool(changes)
         return {"text": text, "error": failed, "truncated": truncated, "changes": changes}
+
+    def list_tools(self, server: int) -> list[Any]:
+        """A failure here is the scenario's, and so not reported as a lost sandbox."""
+        try:
+            return self._server(server).tools()
+        except mcp.NeverStarted as error:
+            raise mcp.ServerDied(str(error)) from None
 
     def draw(self, plan: dict[str, Any], dice: str, language: str) -> dict[str, Any]:
         slots = hooks.draw(self._world, plan, hooks.Dice(dice, None), language)
@@ -109,6 +122,20 @@ class Episode:
 
     def _changes(self) -> list[dict[str, Any]]:
         return self._world.state.changes() + self._world.files.changes(self._workspace)
+
+    def _server(self, number: int) -> mcp.Server:
+        """Started by its first call, so that it finds the state as `prepare` left it."""
+        if number not in self._servers:
+            self._servers[number] = mcp.Server(self._world.spec["servers"][number])
+            self._changes()  # what it writes as it starts is not the agent's doing
+        return self._servers[number]
+
+    def _call_server(self, tool: dict[str, Any], arguments: dict[str, Any]) -> tuple[bytes, bool]:
+        if "server" in tool:
+            text, failed = self._server(tool["server"]).call(tool["name"], arguments, self._seconds)
+        else:
+            text, failed = web.call(tool, arguments, self._seconds, self._limit + 1024)
+        return _as_bytes(text), failed
 
     def _interrupt(self, *_: Any) -> None:
         self._time_is_up = True

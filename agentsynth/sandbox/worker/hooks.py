@@ -37,7 +37,7 @@ class Dice(random.Random):
 def draw(world: World, plan: dict[str, Any], dice: Dice, language: str) -> dict[str, Any]:
     slots: dict[str, Any] = {}
     if plan.get("sql"):
-        rows = world.state.db.execute(plan["sql"]).fetchall()  # type: ignore[union-attr]
+        rows = world.queried.execute(plan["sql"]).fetchall()
         if not rows:
             raise LookupError("the query finds no row")
         slots = dict(dice.choice(rows))

@@ -6,14 +6,15 @@ import base64
 import json
 import os
 import random
+import sqlite3
 import sys
 import traceback
 import types
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, Callable
 
-from . import clock, commands, files
-from .databases import JsonState, SqliteState
+from . import clock, commands, files, frames
+from .databases import JsonState, SqliteState, _quoted
 
 SETUP_SECONDS = 120
 
@@ -32,6 +33,12 @@ class World:
         os.chdir(workspace)
         os.environ.update(clock.environment(self.now))
         self.state = SqliteState() if spec["json"] is None else JsonState(json.loads(spec["json"]))
+        self.queried: Any = self.state.db  # what a draw's `sql` reads
+        if spec.get("snapshot") and not spec["sql"]:
+            self.queried = _as_database(spec["snapshot"])
+        if any("url" in tool for tool in spec["tools"].values()):
+            import encodings.idna  # noqa: F401
+            import http.client  # noqa: F401
         clock.stop_clock(self.now)
         clock.reseed("setup")
         if isinstance(self.state, SqliteState):
@@ -60,7 +67,7 @@ class World:
             if problem:
                 raise RuntimeError(f"{problem}: {output.decode('utf-8', 'replace').strip()}")
             return None
-        offered["db"] = self.state.db
+        offered = {"db": self.state.db, "snapshot": self.spec.get("snapshot", {}), **offered}
         return self.function(hook)(**{name: offered[name] for name in hook["takes"]})
 
 
@@ -70,6 +77,18 @@ def as_variables(values: dict[str, Any]) -> dict[str, str]:
         for name, value in values.items()
         if name.isidentifier() and name.isascii()
     }
+
+
+def _as_database(tables: dict[str, list[dict[str, Any]]]) -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.row_factory = sqlite3.Row
+    for table, rows in tables.items():
+        names = dict.fromkeys(name for row in rows for name in row)
+        columns = ", ".join(f"json_extract(value, ?) AS {_quoted(name)}" for name in names)
+        if columns:
+            sql = f"CREATE TABLE {_quoted(table)} AS SELECT {columns} FROM json_each(?)"
+            db.execute(sql, [*(f'$."{name}"' for name in names), frames.encode(rows).decode()])
+    return db
 
 
 class _Sources:
