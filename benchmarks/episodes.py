@@ -1,15 +1,18 @@
-"""Five-call episodes a second: the whole CLI, beside a container per episode and mini-swe-agent.
+"""Five-call episodes a second: the whole CLI, beside a container per episode and SWE-ReX.
 
-    pip install mini-swe-agent && python benchmarks/episodes.py
+    pip install mini-swe-agent swe-rex && python benchmarks/episodes.py
 
 Our time runs from starting the command until it exits, with the samples gated and written. The
-peers only start a container, run the five shell commands and remove it, eight at a time.
+peers only get fresh files and run the five shell commands: in a new container, eight at a time,
+or on servers that are already running.
 """
 
 import argparse
-import json
+import asyncio
+import contextlib
 import logging
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -20,6 +23,7 @@ from pathlib import Path
 
 import docker
 from episodes_stub import shell_commands
+from timing import SCENARIOS, simulation
 
 from agentsynth.progress import SILENT
 from agentsynth.sandbox.backends.images import image_for
@@ -27,15 +31,16 @@ from agentsynth.sandbox.backends.images import image_for
 HERE = Path(__file__).parent
 PEERS_AT_ONCE = 8
 LABEL = "agentsynth-benchmark-peer"
+STARTING_FILES = "seq -f 'B%g 5' 100 199 > ledger.txt; echo 'One entry a line.' > README"
+BARE = {"PATH": os.defpath}  # like the peers' containers: no locale for each program to load
 
 
 def peer_image():
     """Our shell image, with the starting files built in so that the peers need no setup call."""
     client = docker.from_env()
     base = image_for(client, HERE.parent / "sandboxes/shell", SILENT)
-    files = "seq -f 'B%g 5' 100 199 > ledger.txt; echo 'One entry a line.' > README"
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "Dockerfile").write_text(f"FROM {base}\nWORKDIR /work\nRUN {files}\n")
+        Path(folder, "Dockerfile").write_text(f"FROM {base}\nWORKDIR /work\nRUN {STARTING_FILES}\n")
         return client.images.build(path=folder, rm=True)[0].id
 
 
@@ -76,16 +81,55 @@ def peer_rate(episode, image, count):
     return count / (time.perf_counter() - started)
 
 
+def swe_rex_rate(count):
+    """Warm servers, as many as our workers. They get no container, which can only help them."""
+    from swerex.runtime.abstract import Command
+    from swerex.runtime.remote import RemoteRuntime
+
+    async def play(runtime, folder, numbers):
+        for number in numbers:
+            reset = f"rm -rf ./*; {STARTING_FILES}"
+            for script in (reset, *shell_commands(f"A{number}", 7)):
+                result = await runtime.execute(Command(command=["bash", "-c", script], cwd=folder))
+            assert result.stdout == f"A{number} 7\n"
+
+    async def play_on_all(servers):
+        for runtime, folder in servers:
+            await runtime.wait_until_alive()
+            await play(runtime, folder, [0])
+        started, numbers = time.perf_counter(), iter(range(count))
+        await asyncio.gather(*(play(*server, numbers) for server in servers))
+        return count / (time.perf_counter() - started)
+
+    token, servers = secrets.token_hex(), []
+    start = (
+        "import sys, uvicorn, swerex.server as s; s.AUTH_TOKEN = sys.argv[1];"
+        "uvicorn.run(s.app, fd=int(sys.argv[2]), log_level='error')"
+    )
+    with contextlib.ExitStack() as stack:
+        for _ in range(2 * os.cpu_count()):
+            port = stack.enter_context(serving("-c", start, token))
+            runtime = RemoteRuntime(host="http://127.0.0.1", port=port, auth_token=token)
+            servers.append((runtime, stack.enter_context(tempfile.TemporaryDirectory())))
+        return asyncio.run(play_on_all(servers))
+
+
+@contextlib.contextmanager
+def serving(*arguments):
+    """The port of `python ARGUMENTS DESCRIPTOR`, which serves on that descriptor."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        command = [sys.executable, *arguments, str(listener.fileno())]
+        with subprocess.Popen(command, pass_fds=[listener.fileno()], env=BARE) as server:
+            try:
+                yield listener.getsockname()[1]
+            finally:
+                server.terminate()
+
+
 def our_rate(scenario, count, *options):
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "agentsynth", "simulate", "--sandbox=docker"]
-        command += [HERE / f"episodes_scenarios/{scenario}.yaml", f"--tasks={count}", *options]
-        started = time.perf_counter()
-        subprocess.run([*command, f"--out={folder}/run"], check=True, capture_output=True)
-        seconds = time.perf_counter() - started
-        report = json.loads(Path(folder, "run/report.json").read_text())
-    assert report["episodes"]["passed"] == count and report["samples"]["cut"] == 6 * count
-    return count / seconds
+        return count / simulation(SCENARIOS / f"{scenario}.yaml", count, folder, *options).seconds
 
 
 def main():
@@ -100,20 +144,15 @@ def main():
     peers = {"Docker SDK": sdk_episode, "mini-swe-agent": mini_swe_agent_episode}
     rates = {name: peer_rate(each, image, arguments.peer_episodes) for name, each in peers.items()}
     best = max(rates.values())
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        descriptor, port = listener.fileno(), listener.getsockname()[1]
-        command = [sys.executable, HERE / "episodes_stub.py", str(descriptor)]
-        stub = subprocess.Popen(command, pass_fds=[descriptor])
+    rates["SWE-ReX, servers reused"] = swe_rex_rate(4 * arguments.peer_episodes)
+    with serving(HERE / "episodes_stub.py") as port:
         agents = {"reference": [], "stub": ["--model=stub", f"--base-url=http://127.0.0.1:{port}"]}
-        try:
-            for scenario in ("functions", "shell"):
-                our_rate(scenario, 1)  # builds the image, as the peers' was
-                for agent, options in agents.items():
-                    name = f"agentsynth, {scenario}, {agent}"
-                    rates[name] = our_rate(scenario, arguments.episodes, *options)
-        finally:
-            stub.terminate()
-    print("| System | Episodes/s | Times the faster peer |\n|---|---:|---:|")
+        for scenario in ("functions", "shell"):
+            our_rate(scenario, 1)  # builds the image, as the peers' was
+            for agent, options in agents.items():
+                name = f"agentsynth, {scenario}, {agent}"
+                rates[name] = our_rate(scenario, arguments.episodes, *options)
+    print("| System | Episodes/s | Times a container for each |\n|---|---:|---:|")
     for name, rate in rates.items():
         print(f"| {name} | {rate:.1f} | {rate / best:.1f} |")
 
