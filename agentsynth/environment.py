@@ -136,7 +136,8 @@ class Environment:
     progress: Progress = SILENT
 
     async def __aenter__(self) -> Self:
-        loaded = Setup.of(None, self.system, None).applied(load_scenarios(self.scenarios))
+        loaded = load_scenarios(self.scenarios, sandbox=self.sandbox, progress=self.progress)
+        loaded = Setup.of(None, self.system, None).applied(loaded)
         backend = choose_backend(self.sandbox, trusted=False, progress=self.progress)
         require_programs(loaded, backend)
         self._scenarios = {scenario.name: scenario for scenario in loaded}

@@ -49,7 +49,8 @@ def iterate(
     An existing `out` is resumed, and may be given more rounds or another training command.
     """
     options = Options(format)
-    wanted = identity(load_scenarios(scenarios), seed, {"model": model, "teacher": teacher})
+    loaded = load_scenarios(scenarios, sandbox=sandbox, progress=progress)
+    wanted = identity(loaded, seed, {"model": model, "teacher": teacher})
     with Run.open(Path(out), create=True) as ledger:
         if ledger.task_positions():
             raise BadInput(f"{out} holds a single run, not rounds. Choose another --out.")

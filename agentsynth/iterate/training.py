@@ -55,9 +55,9 @@ def _next_model(answer: Path, model: Endpoint) -> Json:
         if not text.startswith("{") and (lines := len(text.splitlines())) != 1:
             raise ValueError(f"it has {lines} lines")
         fields: Json = json.loads(text) if text.startswith("{") else {"model": text}
-        if fields.get("base_url"):
+        if fields.get("base_url") and model.backend != "server":
             fields = {"chat_template": None, "serve_args": []} | fields  # a server has its own
-        elif str(fields.get("model")).startswith(OWN_BACKENDS):
+        elif "base_url" not in fields and str(fields.get("model")).startswith(OWN_BACKENDS):
             on_vllm = fields["model"].startswith("vllm:")
             fields = {"base_url": "", "serve_args": model.serve_args * on_vllm} | fields
         Endpoint(**model.model_dump() | fields)

@@ -12,6 +12,8 @@ from agentsynth.records import Json
 from agentsynth.scenario import Scenario
 from agentsynth.scenario.document import Document
 
+_NAME_FILES = ("file", "openapi", "build")
+
 _NO_FOLDING = 1 << 30
 _PLAIN = re.compile(r"(?i)(?!(?:true|false|null)$)[^\W\d]")
 
@@ -68,10 +70,10 @@ def copy_scenario(scenario: Scenario, home: Path) -> Json:
         return copies[source]
 
     def with_copy(part: Json) -> Json:
-        named = part.get("file") not in (None, "shell")
-        return part | {"file": copy(part["file"])} if named else part
+        named = [key for key in _NAME_FILES if part.get(key) not in (None, "shell")]
+        return part | {key: copy(part[key]) for key in named}
 
-    if isinstance(sandbox := scenario.blueprint.image, Path):
+    if isinstance(sandbox := scenario.blueprint.image, Path) and not spec.sandbox.build:
         _copy(sandbox, home / "sandboxes" / sandbox.name)
     moved = {
         "tools": [with_copy(tool.model_dump(exclude_unset=True)) for tool in spec.tools],
@@ -79,10 +81,12 @@ def copy_scenario(scenario: Scenario, home: Path) -> Json:
         "state": spec.state.model_dump(exclude_unset=True)
         | {"fixture": list(map(copy, spec.state.fixture))},
         "system": with_copy(spec.system.model_dump(exclude_unset=True)),
+        "services": {name: with_copy(each) for name, each in data.get("services", {}).items()},
         "failure_modes": {
             name: list(map(with_copy, setups)) for name, setups in spec.failure_modes.items()
         },
     }
+    moved |= {"sandbox": with_copy(data["sandbox"])} if spec.sandbox.build else {}
     # The anchors under `shared` have been expanded where they are used.
     kept = {key: moved.get(key, data[key]) for key in data if key not in ("cases", "shared")}
     kept |= {"system": moved["system"]} if scenario.system else {}  # perhaps from --system

@@ -6,7 +6,7 @@ from pathlib import Path
 from agentsynth.errors import BadInput
 from agentsynth.files import write_whole
 from agentsynth.mine.copying import as_yaml, copy_scenario
-from agentsynth.records import Task
+from agentsynth.records import Json, Task
 from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.scenario.document import Document, read_text
 from agentsynth.scenario.spec import Case
@@ -17,7 +17,7 @@ _ANOTHER = "Choose another --out."
 
 
 class Folder:
-    def __init__(self, path: Path, scenarios: list[Scenario]) -> None:
+    def __init__(self, path: Path, scenarios: list[Scenario], sandbox: str | None = None) -> None:
         """Refuses, before any work is done, a folder that cases cannot be added to."""
         self.path = path
         if path.is_file():
@@ -32,7 +32,7 @@ class Folder:
                 if path.resolve().is_relative_to((scenario.path.parent / fixture).resolve()):
                     raise BadInput(f"{path} is inside a fixture of {scenario.name}. {_ANOTHER}")
             if (file := self._file(scenario.name)).exists():
-                (copy,) = load_scenarios(file)
+                (copy,) = load_scenarios(file, sandbox=sandbox)
                 if _substance(copy) != _substance(scenario):
                     raise BadInput(f"{file} and {scenario.path} have come to differ. {_ANOTHER}")
                 if list(Document(file).data)[-1] != "cases":
@@ -64,8 +64,10 @@ class Folder:
 def _substance(scenario: Scenario) -> object:
     """All that decides what task a case makes, wherever the files are."""
     with_paths = {"name", "tools", "python", "state", "system", "failure_modes", "shared", "cases"}
+    builds: Json = {"sandbox": {"build"}, "services": {"__all__": {"build"}}}
     return (
-        scenario.spec.model_dump(exclude=with_paths),
+        scenario.spec.model_dump(exclude=dict.fromkeys(with_paths, True) | builds),
+        scenario.fingerprint.get("the images' files"),
         scenario.blueprint.for_worker(),
         scenario.system,
         {name: [mode.model_dump() for mode in each] for name, each in scenario.modes.items()},

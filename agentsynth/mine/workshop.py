@@ -1,9 +1,10 @@
 """What a mining works with: a run, its scenarios in their sandboxes, and the output folder."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from agentsynth.agent import Setup
@@ -44,11 +45,12 @@ class Workshop:
         self._variants, self._sandbox = variants, sandbox
         self.simulated = run.setting("scenarios") is not None
         self.setup = replace(setup, system=setup.system or run.setting("system"))
+        load = partial(load_scenarios, sandbox=sandbox, progress=progress)
         if self.simulated:
-            self.scenarios = self.setup.applied(_own_scenarios(run, scenarios))
+            self.scenarios = self.setup.applied(_own_scenarios(run, scenarios, load))
         else:
-            self.scenarios = load_scenarios(scenarios) if scenarios else []
-        self._folder = Folder(out, self.scenarios)
+            self.scenarios = load(scenarios) if scenarios else []
+        self._folder = Folder(out, self.scenarios, sandbox)
         self.selection = Selection(run, progress)
         self.notes = _changes_since(run, self.scenarios)
         self.not_run: list[str] = []
@@ -119,11 +121,13 @@ class Workshop:
         return splits
 
 
-def _own_scenarios(run: Run, named: str | os.PathLike[str] | None) -> list[Scenario]:
+def _own_scenarios(
+    run: Run, named: str | os.PathLike[str] | None, load: Callable[..., list[Scenario]]
+) -> list[Scenario]:
     source = named or run.setting("scenarios")
     if not named and not Path(source).exists():
         raise BadInput(f"The scenarios are not at {source}. Name them with --scenarios.")
-    scenarios = load_scenarios(source)
+    scenarios = load(source)
     used = set(run.db.execute("SELECT DISTINCT scenario, template FROM trajectories"))
     if gone := used - {(each.name, name) for each in scenarios for name in each.templates}:
         raise BadInput(

@@ -56,7 +56,8 @@ def regress(
     errored. Call `require_pass` on the result to turn a failure into an exception.
     """
     roles = Roles(model, setup=Setup.of(agent, system, model))
-    loaded, path = roles.setup.applied(load_scenarios(scenarios)), Path(baseline)
+    loaded = roles.setup.applied(load_scenarios(scenarios, sandbox=sandbox, progress=progress))
+    path = Path(baseline)
     before = Baseline.load(path, missing_ok=update)
     if not update and per_mode:
         raise BadInput("--per-mode adds tasks to the baseline, so it needs --update.")

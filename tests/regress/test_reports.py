@@ -74,7 +74,7 @@ def test_the_command_says_by_its_status_and_its_files_what_happened(project, tmp
         return done.exit_code, int(suite.get("failures")), int(suite.get("errors")), done.output
 
     assert status("--model", model)[:3] == (2, 0, 1)
-    assert "Missing option '--model'" in status("--update")[3]
+    assert "with --model" in status("--update")[3]
     assert "is not like 0.9" in status("--model", model, "--floor=90%")[3]
     assert status("--model=reference", "--update", "--per-mode=1", "--floor=1")[:3] == (0, 0, 0)
     project.stub.answer = lambda _: say(HOSTILE)
@@ -102,6 +102,12 @@ def test_holds(agentsynth_regress):
 def test_floor(agentsynth_regress):
     agentsynth_regress("s", "baseline.json", sandbox="local", floors={"rate_limit": 1})
 """
+QUITTER = """
+def build(tools, system):
+    async def agent(messages):
+        return f"{system} Bye."
+    return agent
+"""
 
 
 def test_the_pytest_plugin(project, tmp_path, monkeypatch, capsys):
@@ -118,3 +124,9 @@ def test_the_pytest_plugin(project, tmp_path, monkeypatch, capsys):
     shown = output("--agentsynth-model=stub", f"--agentsynth-base-url={project.stub.url}")
     assert "1 failed, 1 passed" in shown
     assert "under its floor" in shown and "No luck." in shown and "RegressionNote" in shown
+
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "quitter.py").write_text(QUITTER)
+    (tmp_path / "prompt.md").write_text("Closed today.")
+    shown = output("--agentsynth-agent=quitter:build", "--agentsynth-system=prompt.md", "-kfloor")
+    assert "1 failed" in shown and "Closed today. Bye." in shown
