@@ -56,7 +56,7 @@ def audit(
         raise BadInput(f"--size must be from {SMALLEST} to {LARGEST:,}.")
     ours, theirs = read_both(Path(data), Path(reference), (field, reference_field), seed, progress)
     pool = Pool.of(_matched(ours, theirs, size), seed)
-    readings = _read([text.text for text in pool.texts], model, embeddings, progress)
+    readings = read_by_models([text.text for text in pool.texts], model, embeddings, progress)
     progress.start("Comparing")
     sources = (_source(ours, pool.side(data=True)), _source(theirs, pool.side(data=False)))
     return compare(pool, readings, *sources)
@@ -129,7 +129,7 @@ def _holding(corpus: Corpus, texts: dict[bool, list[Text]]) -> str:
     )
 
 
-def _read(
+def read_by_models(
     texts: list[str], model: Endpoint | None, embeddings: str | Endpoint | None, progress: Progress
 ) -> Readings:
     readings = Readings()

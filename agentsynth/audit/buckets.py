@@ -15,7 +15,8 @@ _CURVE = range(20, 2001, 20)
 class Buckets:
     def __init__(self, pool: Pool) -> None:
         self._splits = pool.splits
-        self._counts = count_matrix([text.buckets() for text in pool.texts], BUCKETS)
+        counts = count_matrix([text.buckets() for text in pool.texts], BUCKETS)
+        self._counts = counts[:, np.unique(counts.indices)]  # empty buckets only cost time
         # For the weights a feature counts once in a text, or one that loops would set them all.
         self._present = self._counts.sign()
         self._sizes: Floats = self._present.sum(axis=1)
@@ -31,8 +32,8 @@ class Buckets:
             return share
 
         def gap(side: Splits) -> Floats:
-            signed: Floats = self._log_weights(side) / np.sqrt(self._sizes) * (2 * side - 1)
-            return signed.sum(axis=1)
+            total: Floats = (self._log_weights(side) * (2 * side - 1)) @ self._sizes**-0.5
+            return total
 
         true, gaps = self._splits[0], in_parts(gap, self._splits)
         ours, theirs = (float(np.median(self._true_weights[side])) for side in (true, ~true))
@@ -47,7 +48,7 @@ class Buckets:
     def curve(self, data: bool) -> list[tuple[int, float]]:
         counts = (self._splits[0] == data) @ self._counts
         shares = np.sort(counts)[::-1].cumsum() / counts.sum()
-        return [(0, 0), *((n, float(shares[n - 1])) for n in _CURVE)]
+        return [(0, 0), *((n, float(shares[:n][-1])) for n in _CURVE)]
 
     def effective_share(self) -> float:
         """Kish's effective sample size under the weights, as a share of the data."""
@@ -75,16 +76,14 @@ class Buckets:
         weights = np.zeros(splits.shape)
         for fold in np.unique(self._folds):
             scored = self._folds == fold
-            others = self._present[~scored]
-            totals = others.sum(axis=0)
-            counts = splits[:, ~scored] @ others
+            needed = np.unique(self._present[scored].indices)
+            others, side = self._present[~scored][:, needed], splits[:, ~scored]
+            counts, totals = side @ others, others.sum(axis=0)
+            sizes = self._sizes[~scored]
+            ours = counts / (side @ sizes).clip(1)[:, None]
+            theirs = (totals - counts) / (~side @ sizes).clip(1)[:, None]
             # Both sides are drawn towards the same shares, so that neither gains by its size.
-            pooled = _shares(totals + 1)
-            ratio = np.log((_shares(totals - counts) + pooled) / (_shares(counts) + pooled))
-            weights[:, scored] = ratio @ self._present[scored].T
+            pooled = (totals + 1) / (sizes.sum() + BUCKETS)
+            ratio = np.log((theirs + pooled) / (ours + pooled))
+            weights[:, scored] = ratio @ self._present[scored][:, needed].T
         return weights
-
-
-def _shares(counts: Floats) -> Floats:
-    shares: Floats = counts / counts.sum(axis=-1, keepdims=True).clip(1)
-    return shares

@@ -78,8 +78,8 @@ def _distinct(pool: Pool, n: int) -> Figure:
         budget = np.minimum(own, sizes.sum() - own)
         kept = budget / own.clip(1)
         missed = (1 - kept[:, None]).astype(np.float32) ** (side @ shared)
-        distinct: Floats = (1 - missed).sum(axis=1) + kept * (side @ unique)
-        return distinct / budget.clip(1)
+        distinct: Floats = ((1 - missed).sum(axis=1) + kept * (side @ unique)) / budget.clip(1)
+        return distinct
 
     return Figure(f"Distinct-{n}", *by_side(share, pool.splits), "low")
 
@@ -89,9 +89,8 @@ def _top_bigrams(pool: Pool) -> Figure:
 
     def share(side: Splits) -> Floats:
         counts = side @ shared
-        return sum_of_largest(counts, TOP_NGRAMS) / np.maximum(
-            counts.sum(axis=1) + side @ unique, 1
-        )
+        total: Floats = (counts.sum(axis=1) + side @ unique).clip(1)
+        return sum_of_largest(counts, TOP_NGRAMS) / total
 
     return Figure(f"Bigrams among the top {TOP_NGRAMS}", *by_side(share, pool.splits), "high")
 

@@ -1,7 +1,8 @@
 """The texts of a run, of logs or of a plain corpus."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -23,31 +24,27 @@ TURNS = ("user", "request", "assistant")
 _KEPT = 20_000  # units held in memory, at most twice over
 
 
-@dataclass
 class Corpus:
     """One random text of each unit: a row, or all the conversations of a task.
 
     The texts within a unit resemble each other, and the test needs independent ones.
     """
 
-    path: Path
-    field: str
-    seed: str
-    side: Side | None = None
-    read: int = 0
-    left_out: dict[str, int] = field(default_factory=dict)
-    _units: dict[str, tuple[float, int, Text]] = field(default_factory=dict)  # lot, texts seen, one
-    _highest_lot: float = 1
-
-    def __post_init__(self) -> None:
-        self._rng = Random(self.seed)
+    def __init__(self, path: Path, field: str, seed: str, side: Side | None = None) -> None:
+        self.path, self.field, self.side = path, field, side
+        self.read = 0
+        self.left_out: Counter[str] = Counter()
+        self._seed, self._rng = seed, Random(seed)
+        # By unit: the lot that orders it, how many texts it has had, and one of them.
+        self._units: dict[str, tuple[float, int, Text]] = {}
+        self._highest_lot = 1.0
 
     def add(self, unit: str, texts: list[Text]) -> None:
         self.read += len(texts)
         if not texts:
-            self.leave_out("with no such text")
+            self.left_out["with no such text"] += 1
             return
-        lot, seen, kept = self._units.get(unit) or (Random(self.seed + unit).random(), 0, texts[0])
+        lot, seen, kept = self._units.get(unit) or (Random(self._seed + unit).random(), 0, texts[0])
         if lot > self._highest_lot:
             return
         if (choice := self._rng.randrange(seen + len(texts))) < len(texts):
@@ -57,9 +54,6 @@ class Corpus:
         if len(self._units) > 2 * _KEPT:
             self._highest_lot /= 2
             self._units = {k: v for k, v in self._units.items() if v[0] <= self._highest_lot}
-
-    def leave_out(self, why: str) -> None:
-        self.left_out[why] = self.left_out.get(why, 0) + 1
 
     def texts(self) -> list[Text]:
         """In a random order."""
@@ -72,7 +66,7 @@ class Corpus:
             if text.tokens:
                 texts[text.unspaced].append(text)
             else:
-                self.leave_out("with no words")
+                self.left_out["with no words"] += 1
         return texts
 
 
@@ -126,7 +120,7 @@ def _conversations(path: Path, turns: str, seed: str, progress: Progress) -> Cor
     corpus = Corpus(path, "first requests" if turns == "request" else f"{side} turns", seed, side)
     for unit, trajectory in _trajectories(path, corpus):
         if trajectory.outcome in ("failed", "errored"):
-            corpus.leave_out("that failed or errored")
+            corpus.left_out["that failed or errored"] += 1
         else:
             corpus.add(unit, spoken(trajectory, side)[: 1 if turns == "request" else None])
         progress.advance()
@@ -143,7 +137,7 @@ def _trajectories(path: Path, corpus: Corpus) -> Iterator[tuple[str, Trajectory]
             try:
                 logged = _logged(value, str(file), place)
             except (BadRecord, AttributeError, LookupError, RecursionError, TypeError, ValueError):
-                corpus.leave_out("that could not be read")
+                corpus.left_out["that could not be read"] += 1
             else:
                 yield from logged
 

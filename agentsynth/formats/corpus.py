@@ -132,13 +132,17 @@ def _table(file: Path, field: str | None) -> Iterator[tuple[str, Any]]:
     rows = [(line, cells) for line, cells in table_rows(file) if any(map(str.strip, cells))]
     known = {*_NAMES, "id", "label", *([_plain(field)] if field and not field.isdecimal() else [])}
     start = next((n for n, row in enumerate(rows[:_TITLE_ROWS]) if _is_header(row[1], known)), -1)
+    if start < 0 and _heads_numbers([cells for _, cells in rows[:_TITLE_ROWS]]):
+        start = 0
     header = rows[start][1] if start >= 0 else []
     # A column with no name, or with another's, goes by its number.
-    names = [name if name.strip() and header.count(name) == 1 else "" for name in header]
+    columns = [
+        name if name.strip() and header.count(name) == 1 else str(number)
+        for number, name in enumerate(header, 1)
+    ]
     for line, cells in rows[start + 1 :]:
-        if len(header) == 1 < len(cells):
+        if header and any(map(str.strip, cells[len(header) :])):
             raise BadInput(f"{file}:{line} has more cells than its header. Put its text in quotes.")
-        columns = (name or str(n) for n, name in enumerate(names + [""] * len(cells), 1))
         yield f":{line}", dict(zip(columns, cells, strict=False)) if header else cells
 
 
@@ -146,6 +150,12 @@ def _is_header(cells: list[str], known: set[str]) -> bool:
     if any(len(cell.split()) > 3 for cell in cells):
         return False
     return any(_plain(cell) in known or _plain(cell).split("_")[-1] in known for cell in cells)
+
+
+def _heads_numbers(rows: list[list[str]]) -> bool:
+    """Has a column of numbers a name in the first row?"""
+    columns = ([cell.strip().isdecimal() for cell in column] for column in zip(*rows, strict=False))
+    return len(rows) > 2 and any(not first and all(rest) for first, *rest in columns)
 
 
 def _strings(value: Any, name: str = "", at: Address = ()) -> Iterator[tuple[str, Address, str]]:
