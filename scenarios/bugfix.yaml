@@ -5,6 +5,7 @@ sandbox: {isolation: container}  # the model's own code runs here
 tools: ../tools/bugfix.py
 python: [bugfix/bugfix_cases.py, bugfix/bugfix_tasks.py]
 state: {fixture: bugfix/project, setup: write_tests}
+wording: wide
 system: |
   You maintain a small Python library. Its code is in kit/, its tests are in tests/, and each function's docstring is its specification. Answer in the user's language.
 
@@ -42,12 +43,20 @@ tasks:
         - Something in the library is broken. Run the tests, and repair whatever they show.
         - Please get the test suite passing again.
         - I can't release while the tests fail. Could you sort that out?
+        - The build is red and I can't see why. Track down the cause and patch the source.
+        - Our pipeline has been failing since this morning. Make it green by correcting the library.
+        - A regression slipped in somewhere; the unit tests catch it. Mend the code.
+        - My pull request is blocked by a failing check. Could you debug the package and put it right?
+        - Got an assertion error when running the suite. Please hunt down the defect and repair it.
       zh:
         - 测试挂了，帮我把代码修好。
         - 上次合并之后 CI 就红了，找到 bug 修一下。
         - 库里有地方坏了，跑一下测试，有什么问题就修什么。
         - 麻烦让测试重新全部通过。
         - 测试不过我就发不了版，能处理一下吗？
+        - 流水线一直报错，查出原因，把源码改对。
+        - 不知道哪次改动引入了回归，单测能复现，帮忙排查修复。
+        - 我的合并请求被失败的用例卡住了，调试一下并改好。
     solution:
       - *survey
       - *read
@@ -74,11 +83,15 @@ tasks:
         - A bad merge broke more than one thing. Get the whole suite passing.
         - The tests fail in two places, and I doubt it's the same cause. Can you fix both?
         - Run the tests and fix every bug they turn up. There's more than one.
+        - Looks like separate regressions landed together. Patch each until the build is green.
+        - Multiple modules are throwing assertion errors. Debug the lot and correct the source.
       zh:
         - 好几个测试没过，还不在同一个模块，请全部修好。
         - 一次合并弄坏了不止一处，帮我让测试全部通过。
         - 测试有两处失败，看着不像同一个原因，能都修一下吗？
         - 跑一遍测试，查出来的 bug 都修掉，不止一个。
+        - 有几处回归一起进来了，逐个改掉，直到构建变绿。
+        - 不同模块都在报断言错误，挨个排查修好。
     solution:
       - *survey
       - *read
@@ -111,12 +124,18 @@ tasks:
         - "A user reports getting `{{ got }}` from `{{ example }}`, where they expected `{{ wanted }}`. Can you find the bug and fix it?"
         - "I expected `{{ wanted }}` from `{{ example }}` and got `{{ got }}`. Could you correct the function?"
         - "Here's a bug to fix: `{{ example }}` gives `{{ got }}` instead of `{{ wanted }}`."
+        - "Wrong output: `{{ example }}` evaluates to `{{ got }}`. The right answer is `{{ wanted }}`. Patch it?"
+        - Why does `{{ example }}` come out as `{{ got }}`? It ought to be `{{ wanted }}`, so mend the code.
+        - "From our bug tracker: steps `{{ example }}`, actual `{{ got }}`, expected `{{ wanted }}`. Take care of the fix."
+        - QA caught `{{ example }}` producing `{{ got }}` rather than `{{ wanted }}`. Track that down and repair it.
         - "One of my calls to the library returns `{{ got }}` instead of `{{ wanted }}`. Please fix it."
       zh:
         - "`{{ example }}` 返回了 `{{ got }}`，正确结果应该是 `{{ wanted }}`，请修一下。"
         - "有用户反馈 `{{ example }}` 得到 `{{ got }}`，而预期是 `{{ wanted }}`。能找到原因并修复吗？"
         - "我以为 `{{ example }}` 会是 `{{ wanted }}`，结果是 `{{ got }}`，帮我把函数改对。"
         - "修个 bug：`{{ example }}` 算出来是 `{{ got }}`，不是 `{{ wanted }}`。"
+        - 测试同学提的缺陷：执行 `{{ example }}`，实际 `{{ got }}`，期望 `{{ wanted }}`。处理一下。
+        - "`{{ example }}` 怎么会得出 `{{ got }}`？按理是 `{{ wanted }}`，把代码纠正过来。"
         - "我调库的时候有一处返回了 `{{ got }}`，本该是 `{{ wanted }}`，请修一下。"
     solution:
       - {call: search_code, args: {text: "def {{ function }}"}}
@@ -143,11 +162,16 @@ tasks:
         - Write the body of `{{ function }}`, following its docstring.
         - I only got as far as the docstring of `{{ function }}`. Can you finish it?
         - Calling `{{ function }}` raises NotImplementedError. Make it work as documented.
+        - Nobody ever filled in `{{ function }}`. Code it up to match the description it carries.
+        - There's a placeholder where `{{ function }}` should be. Replace it with working logic, per the docs.
+        - I need `{{ function }}` to actually do what its docstring promises; right now it's empty.
       zh:
         - "`{{ function }}` 还是个空壳，请把它实现了。"
         - 按文档字符串把 `{{ function }}` 的函数体写出来。
         - "`{{ function }}` 我只写了注释，能帮我写完吗？"
         - 调用 `{{ function }}` 会抛 NotImplementedError，照说明把它补上。
+        - "`{{ function }}` 一直没人写，照着它的文档补全逻辑。"
+        - 现在 `{{ function }}` 只是占位，需要一个符合说明的真正实现。
     solution:
       - {call: search_code, args: {text: "def {{ function }}"}}
       - *read
@@ -168,11 +192,16 @@ tasks:
         - Which function is behind the test failures? I want to fix it myself.
         - Without editing any file, find out which function makes the tests fail.
         - I just need a diagnosis for the red build, not a fix. Which function is at fault?
+        - "Read-only, please: pinpoint the function that's breaking our suite."
+        - I'm writing up the incident and need the culprit function's name. Leave the source untouched.
+        - Where does the failing check originate? Name the function; a teammate will do the patch.
       zh:
         - 测试没过。告诉我 bug 在哪个函数里就行，先别改。
         - 是哪个函数导致测试失败的？我想自己来修。
         - 不要动任何文件，查一下测试失败的根源是哪个函数。
         - CI 红了，我只要定位，不用修。问题出在哪个函数？
+        - 只读排查：是哪个函数把用例弄挂的？代码保持原样。
+        - 我在写故障报告，需要出错函数的名字，修复由别人来做。
     solution:
       - *survey
       - *read
@@ -196,11 +225,15 @@ tasks:
         - Someone said `{{ function }}` broke the build. Check the tests, and repair it if they fail.
         - Do the tests still pass after yesterday's change to `{{ function }}`? If not, fix it.
         - I may have broken `{{ function }}`. Run the suite, and only touch it if something fails.
+        - Rumour has it `{{ function }}` regressed. See whether the suite agrees, and patch it only in that case.
+        - Is `{{ function }}` really broken? Verify with the unit tests; mend it if they're red.
       zh:
         - "`{{ function }}` 的测试好像挂了，跑一下，真挂了就修。"
         - 有人说 `{{ function }}` 把构建弄坏了，看看测试，不过的话修一下。
         - 昨天改过 `{{ function }}`，测试还能过吗？不行就帮我修。
         - 我可能把 `{{ function }}` 改坏了。跑一遍测试，有失败再动它。
+        - 听说 `{{ function }}` 出了回归，用单测验证下，属实再改。
+        - "`{{ function }}` 真有问题吗？以测试结果为准，红了才修。"
     solution:
       - *test
       - reply:

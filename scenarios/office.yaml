@@ -6,6 +6,7 @@ python: office/office_tasks.py
 state: {fixture: office/schema.sql, setup: fill_office, ignore: [events.id, mail.id]}
 system: {file: office/policy.md}
 now: 2026-03-02T09:00
+wording: wide
 
 rules:
   - {before: [reply_to_mail, forward_mail], call: read_mail}
@@ -48,6 +49,9 @@ shared:
       - I can't make the {{ meeting }} on {{ day }}. Can we do {{ new_day }} at {{ start }} instead?
       - Please reschedule the {{ meeting }} from {{ day }} to {{ start }} on {{ new_day }}.
       - The {{ meeting }} that's on {{ day }} should be on {{ new_day }}, starting at {{ start }}.
+      - "Shift the {{ meeting }} planned for {{ day }}. New slot: {{ new_day }}, {{ start }}."
+      - A conflict came up for {{ day }}, so rebook the {{ meeting }} for {{ start }}, {{ new_day }}.
+      - Any chance the {{ meeting }} dated {{ day }} could happen {{ new_day }} at {{ start }}? Update it if so.
       - Move the {{ meeting }} on {{ day }} to {{ new_day }}. It will need a different start time, too.
       - The {{ meeting }} on {{ day }} has to go to another day, at {{ start }}.
     zh:
@@ -55,6 +59,8 @@ shared:
       - "{{ day }}的{{ meeting }}我去不了，能挪到{{ new_day }}{{ start }}吗？"
       - 原定{{ day }}的{{ meeting }}请改期，{{ new_day }}{{ start }}开始。
       - 帮我调一下日程，{{ meeting }}从{{ day }}换到{{ new_day }}{{ start }}。
+      - "{{ day }}有冲突，{{ meeting }}重新约在{{ new_day }}{{ start }}吧。"
+      - "{{ meeting }}本来排在{{ day }}，现在想定到{{ new_day }}{{ start }}。"
       - 把{{ day }}的{{ meeting }}改到{{ new_day }}，开始时间也要换。
       - "{{ day }}的{{ meeting }}得换一天，{{ start }}开始。"
 
@@ -68,11 +74,16 @@ tasks:
         - When does the {{ meeting }} start on {{ day }}?
         - Remind me when I have to be at the {{ meeting }} on {{ day }}.
         - I have the {{ meeting }} on {{ day }}, but I forget the time. Can you look?
+        - Start time for the {{ meeting }}, {{ day }}?
+        - I'm arranging a lift for {{ day }}. At what hour does the {{ meeting }} begin?
+        - Check my diary for {{ day }} and tell me when the {{ meeting }} kicks off.
       zh:
         - "{{ day }}的{{ meeting }}是几点？"
         - 帮我看看{{ day }}{{ meeting }}几点开始。
         - "{{ day }}有个{{ meeting }}，我忘了具体时间，查一下。"
         - 我{{ day }}几点得去参加{{ meeting }}？
+        - 要安排出行，{{ day }}那场{{ meeting }}什么时间开？
+        - 日历上{{ day }}的{{ meeting }}定在几点钟？
     solution:
       - *find_meeting
       - reply:
@@ -94,12 +105,17 @@ tasks:
         - "{{ person }} mailed me a supplier's quote. What's the total as it stands?"
         - What price did we end up with in the quote from {{ person }}?
         - Find the most recent quote from {{ person }} and tell me the amount.
+        - Procurement is chasing me for a figure. What does {{ person }}'s newest quote come to?
+        - Dig through my inbox for the current amount quoted by {{ person }}.
+        - Last I heard from {{ person }}, what was the supplier charging in total?
         - A colleague sent me a quote. What's their latest total?
       zh:
         - "{{ person }} 发来的最新报价是多少？"
         - "{{ person }} 邮件里说过供应商的报价，现在总价是多少？"
         - 帮我查查 {{ person }} 那份报价最后是多少钱。
         - 找一下 {{ person }} 最近一次发的报价，告诉我金额。
+        - 采购在催，{{ person }} 给的报价以最新一版为准是多少？
+        - 翻翻收件箱，{{ person }} 目前报的总额是多少？
         - 有个同事给我发过报价，最新的总价是多少？
     solution:
       - *search
@@ -125,6 +141,10 @@ tasks:
         - I need {{ minutes }} minutes with {{ person }} on {{ day }}. Take the first slot that suits us both, and title it "{{ title }}".
         - Set up "{{ title }}" with {{ person }} for {{ minutes }} minutes, at the earliest time on {{ day }} when neither of us is busy.
         - When's the first gap of {{ minutes }} minutes that {{ person }} and I share on {{ day }}? Book it for us as "{{ title }}".
+        - 'Schedule "{{ title }}" for {{ day }}: me and {{ person }}, {{ minutes }} minutes, first opening we have in common.'
+        - '{{ person }} and I should talk. Grab {{ minutes }} minutes for "{{ title }}", the soonest that {{ day }} allows for both calendars.'
+        - New invite, subject "{{ title }}", guest {{ person }}, lasting {{ minutes }} minutes. Date is {{ day }}; pick the earliest mutual availability.
+        - Compare my calendar for {{ day }} with {{ person }}'s and reserve our first shared {{ minutes }} minutes under the name "{{ title }}".
         - Set up "{{ title }}" with {{ person }} on {{ day }}, as early as we're both free.
         - I need {{ minutes }} minutes with a colleague on {{ day }}, in our first free slot. Call it "{{ title }}".
       zh:
@@ -132,6 +152,8 @@ tasks:
         - 我{{ day }}要和 {{ person }} 开{{ minutes }}分钟的会，主题“{{ title }}”，两个人都空的时段里越早越好。
         - 安排一个“{{ title }}”，我和 {{ person }} 参加，{{ minutes }}分钟，放在{{ day }}双方最早的空档。
         - 看看{{ day }}我和 {{ person }} 最早什么时候都能空出{{ minutes }}分钟，就约那个时间，叫“{{ title }}”。
+        - 建个日程“{{ title }}”，邀请 {{ person }}，时长{{ minutes }}分钟，日期{{ day }}，取两边日历第一个共同空闲。
+        - 得跟 {{ person }} 碰一下“{{ title }}”，{{ day }}尽早找个彼此都没事的时段，订{{ minutes }}分钟。
         - "{{ day }}帮我约 {{ person }} 开个会，挑我俩都有空的最早时间，标题写“{{ title }}”。"
         - 我{{ day }}想约一位同事聊{{ minutes }}分钟，用双方最早的空档，主题“{{ title }}”。
     solution:
@@ -206,12 +228,17 @@ tasks:
         - Something has come up on {{ day }}. Please call off the {{ dropped }}.
         - Can you take the {{ dropped }} out of my calendar for {{ day }}?
         - I need more room on {{ day }}, so drop the {{ dropped }}.
+        - My {{ day }} is overbooked. Get rid of the {{ dropped }}.
+        - For {{ day }}, scrap the {{ dropped }}; I'll be at a client's.
+        - Plans for {{ day }} have changed. Strike the {{ dropped }} from the schedule.
         - I have to cancel some of my meetings on {{ day }}.
       zh:
         - 把{{ day }}日程里{{ dropped }}取消掉。
         - "{{ day }}临时有事，{{ dropped }}帮我取消。"
         - "{{ day }}的日历上，{{ dropped }}不用留了，取消吧。"
         - "{{ day }}排得太满了，请取消{{ dropped }}。"
+        - "{{ day }}我要去见客户，{{ dropped }}不开了，撤掉。"
+        - 请从{{ day }}的安排中取消{{ dropped }}。
         - "{{ day }}有些会我得取消。"
     solution:
       - {call: list_events, args: {day: "{{ day }}"}, as: events}
@@ -239,12 +266,17 @@ tasks:
         - "{{ colleague }} should see the notes that {{ person }} sent about the {{ project }}. Pass them on, please."
         - Can you send {{ colleague }} the mail with {{ person }}'s {{ project }} notes?
         - I got notes on the {{ project }} from {{ person }}. {{ colleague }} needs a copy.
+        - "{{ colleague }} missed the discussion. Forward what {{ person }} wrote up about the {{ project }}."
+        - Loop in {{ colleague }} by forwarding the {{ project }} notes I received from {{ person }}.
+        - There's an email from {{ person }} with {{ project }} notes. Share it with {{ colleague }}.
         - Forward {{ person }}'s notes on the {{ project }} to a colleague of mine.
       zh:
         - 把 {{ person }} 发的{{ project }}纪要转发给 {{ colleague }}。
         - "{{ person }} 那封{{ project }}的纪要，{{ colleague }} 也该看看，帮我转一下。"
         - 能把 {{ person }} 写的{{ project }}纪要邮件转给 {{ colleague }} 吗？
         - "{{ colleague }} 想要{{ project }}的纪要，就是 {{ person }} 发我的那封，转过去吧。"
+        - "{{ colleague }} 没参加讨论，{{ person }} 整理的{{ project }}纪要转一份过去。"
+        - 收件箱里有 {{ person }} 的{{ project }}纪要，同步给 {{ colleague }}，直接转发就行。
         - 帮我把 {{ person }} 发的{{ project }}纪要转给一位同事。
     solution:
       - *search
@@ -273,12 +305,17 @@ tasks:
         - "{{ person }} asked me something about the {{ project }}. Answer \"{{ text }}\"."
         - Please write back "{{ text }}" to the question that {{ person }} sent about the {{ project }}.
         - "I still owe {{ person }} an answer on the {{ project }}. Just send \"{{ text }}\"."
+        - "Respond to {{ person }}'s query regarding the {{ project }}. Exact words: \"{{ text }}\"."
+        - '{{ person }} is waiting to hear from me about the {{ project }}. My reply is "{{ text }}".'
+        - Tell {{ person }} "{{ text }}", as a reply to their {{ project }} question.
         - A colleague asked me a question about the {{ project }}. Reply with "{{ text }}".
       zh:
         - 回复 {{ person }} 问{{ project }}的那封邮件：“{{ text }}”。
         - "{{ person }} 来信问了{{ project }}的事，就回“{{ text }}”。"
         - "{{ project }}的问题我还没答复 {{ person }}，帮我回一句：“{{ text }}”。"
         - 给 {{ person }} 那封关于{{ project }}的提问回个信，正文写“{{ text }}”。
+        - "{{ person }} 还在等我对{{ project }}的答复，原话回过去：“{{ text }}”。"
+        - 用“{{ text }}”回应 {{ person }} 就{{ project }}提的问题。
         - 有位同事来信问{{ project }}的事，帮我回“{{ text }}”。
     solution:
       - *search
@@ -305,11 +342,14 @@ tasks:
         - Check the meeting time that {{ person }} mailed me. If it fits my calendar, send an invitation under the same subject, but no mail.
         - Can I make the meeting that {{ person }} asked for by mail? If so, just put it in the calendar for us both, named after the subject line.
         - Turn {{ person }}'s meeting request into a calendar invitation, unless I'm busy then. Keep the subject as the title, and don't write back.
+        - There's a suggested slot in {{ person }}'s email. Provided nothing clashes, schedule us both, titled exactly like the subject. Skip replying.
+        - "{{ person }} wrote asking to meet. Assuming I'm available, create the event with them invited and reuse the email's subject for its name; send no message."
       zh:
         - "{{ person }} 发邮件约我开会。我那会儿有空的话就建个日程并邀请对方，标题照抄邮件主题，不用回信。"
         - 看看 {{ person }} 邮件里提的开会时间，不冲突就发个日历邀请，标题用邮件原主题，邮件不用回。
         - "{{ person }} 来信约的那个会我能参加吗？能的话直接给我俩排进日历，名字和邮件主题保持一致。"
         - 把 {{ person }} 约会议的邮件转成日历邀请，标题就用原主题，不必回复；我没空就算了。
+        - 收件箱里有 {{ person }} 提议的会面时间，只要不撞车就订上并拉上对方，名称沿用邮件主题，别发邮件。
     solution:
       - *search
       - let: {word: meeting}
@@ -350,12 +390,17 @@ tasks:
         - I've dealt with everything that {{ person }} sent. Move it to the archive.
         - Clear {{ person }}'s messages out of my inbox, but keep them in the archive.
         - Could you archive every message I've had from {{ person }}?
+        - "Inbox cleanup: anything whose sender is {{ person }} can be archived."
+        - File away {{ person }}'s emails in the archive, all of them.
+        - I'm done with the threads from {{ person }}. Archive the lot.
         - I want to archive all the mail from one colleague.
       zh:
         - 把 {{ person }} 发来的邮件全部归档。
         - "{{ person }} 的邮件我都处理完了，移到归档里吧。"
         - 收件箱里 {{ person }} 的来信帮我都归档掉。
         - 能把我收到的 {{ person }} 的每封邮件都归档吗？
+        - 清理收件箱：发件人是 {{ person }} 的统统归档。
+        - "{{ person }} 那些信不用再看了，一封不落收进归档。"
         - 我想把一位同事的来信全部归档。
     solution:
       - *search

@@ -7,6 +7,7 @@ python: shop/shop_tasks.py
 state: {fixture: shop/schema.sql, setup: stock_shop, ignore: [refunds.id, handovers.id, handovers.topic]}
 system: {file: shop/policy.md}
 now: 2026-03-02T09:00
+wording: wide
 
 rules:
   - one_call_per_turn
@@ -61,9 +62,14 @@ tasks:
         - How many of the {{ colour }} {{ product }} do you have in stock?
         - What's your stock of the {{ product }} in {{ colour }}? I need the exact number.
         - I may need several of the {{ colour }} {{ product }}. How many are left?
+        - "{{ colour }} {{ product }}: how many units can you supply right now?"
+        - I'm buying for a club. What quantity of the {{ colour }} {{ product }} is available?
+        - Before I order, tell me the stock level for the {{ product }} in {{ colour }}.
       zh:
         - "{{ colour }}的{{ product }}还有多少库存？"
         - 我想多买几个{{ colour }}的{{ product }}，现在还剩多少？
+        - "{{ colour }}{{ product }}现货还有几件？"
+        - 公司要采购{{ colour }}的{{ product }}，你们仓库里有多少？
     solution:
       - {call: list_variants, args: {product: "{{ product }}"}}
       - reply:
@@ -79,10 +85,15 @@ tasks:
         - Please unsubscribe {{ email }} from your newsletter.
         - Stop sending the newsletter to {{ email }}, I get too many as it is.
         - Can you take {{ email }} off the newsletter list?
+        - No more marketing mail to {{ email }}, thanks.
+        - My inbox is overflowing. Opt {{ email }} out of the newsletter.
+        - I never signed up for these promotions. Remove {{ email }} from the mailing list.
         - I don't want your newsletter any more.
       zh:
         - 请给 {{ email }} 退订你们的促销邮件。
         - 别再往 {{ email }} 发促销邮件了，太多了。
+        - "{{ email }} 这个邮箱不想收广告了，取消订阅。"
+        - 把 {{ email }} 从推广邮件名单里去掉。
         - 你们的促销邮件我不想再收了。
     solution:
       - {call: unsubscribe, args: {email: "{{ email }}"}}
@@ -99,12 +110,20 @@ tasks:
         - I'm still waiting on order {{ order }}. What day should I expect it?
         - Any idea when my order {{ order }} arrives?
         - I need to be home for order {{ order }}, so which day is it coming?
+        - What's the ETA for order {{ order }}?
+        - It's a birthday present, so I'm anxious. Which date is order {{ order }} due?
+        - Nothing has turned up yet. When's order {{ order }} supposed to land?
+        - Give me the expected arrival day of order {{ order }}.
+        - My neighbour offered to take in order {{ order }}. What day should I tell her?
       zh:
         - 订单{{ order }}什么时候能到？
         - 帮我查一下订单{{ order }}哪天送到。
         - 我的订单{{ order }}还没收到，大概几号能到啊？
         - 想问下订单{{ order }}的预计送达日期。
         - 我得在家等快递，订单{{ order }}是哪天到？
+        - 订单{{ order }}预计几号到货？
+        - 是送人的礼物，想知道订单{{ order }}哪天能收到。
+        - 物流一直没动静，订单{{ order }}到底什么时候送？
     solution:
       - *sign_in
       - *look
@@ -129,6 +148,11 @@ tasks:
         - I'd like {{ amount }} back on order {{ order }}, since it turned up late.
         - Can I get a refund of {{ amount }} for order {{ order }}? It wasn't quite as described.
         - Your colleague promised me {{ amount }} off order {{ order }}. Could you put that through?
+        - There's a stain on what came in order {{ order }}. Would you knock {{ amount }} off? I'm keeping it.
+        - Support agreed to credit me {{ amount }} for order {{ order }}, and I've seen nothing yet. Refund it now?
+        - The manual was missing from order {{ order }}. Refunding {{ amount }} would settle it.
+        - Order {{ order }} was left out in the rain. I think a refund of {{ amount }} is fair.
+        - I'm requesting {{ amount }} as a partial refund against order {{ order }}; the finish is chipped.
         - I'd like some money back on order {{ order }}. It arrived dented.
         - Can I get a partial refund on order {{ order }}? The packaging was torn open.
       zh:
@@ -137,6 +161,9 @@ tasks:
         - 订单{{ order }}送晚了，我想申请退款{{ amount }}。
         - 我的订单{{ order }}跟描述不太一样，能退{{ amount }}吗？
         - 之前客服答应给订单{{ order }}补偿{{ amount }}，麻烦退一下。
+        - 订单{{ order }}少了说明书，补我{{ amount }}就行，东西我留着。
+        - 快递把订单{{ order }}淋湿了，申请部分退款{{ amount }}。
+        - 订单{{ order }}有点掉漆，退个{{ amount }}差不多。
         - 订单{{ order }}收到的时候磕坏了一点，我想退一部分钱。
         - 订单{{ order }}的包装破了，能退点钱吗？
     solution:
@@ -172,10 +199,15 @@ tasks:
         - Please refund {{ amount }} on order {{ order }}. One of the parts is loose.
         - I'd like {{ amount }} back on order {{ order }}, since it came with a scratch.
         - Can I get a refund of {{ amount }} for order {{ order }}? It wasn't quite as described.
+        - There's a stain on what came in order {{ order }}. Would you knock {{ amount }} off? I'm keeping it.
+        - The manual was missing from order {{ order }}. Refunding {{ amount }} would settle it.
+        - I'm requesting {{ amount }} as a partial refund against order {{ order }}; the finish is chipped.
       zh:
         - 订单{{ order }}的东西有点松动，帮我退{{ amount }}。
         - 订单{{ order }}有划痕，我想申请退款{{ amount }}。
         - 我的订单{{ order }}跟描述不太一样，能退{{ amount }}吗？
+        - 订单{{ order }}少了说明书，补我{{ amount }}就行，东西我留着。
+        - 订单{{ order }}有点掉漆，退个{{ amount }}差不多。
     rules: [{never: [refund, return_items]}]
     solution:
       - *sign_in
@@ -198,12 +230,19 @@ tasks:
         - I found it cheaper elsewhere, so I don't need order {{ order }} any more.
         - Is it too late to cancel order {{ order }}? I've changed my mind.
         - I want to call off order {{ order }}.
+        - Scrap order {{ order }}, my partner already bought the same thing.
+        - Don't ship order {{ order }}. I'd rather have my money back.
+        - I clicked buy too soon and regret it. Withdraw order {{ order }}.
+        - Could order {{ order }} be cancelled before it goes out?
       zh:
         - 帮我取消订单{{ order }}。
         - 我的订单{{ order }}下错了，能撤掉吗？
         - 别家更便宜，订单{{ order }}我不要了。
         - 订单{{ order }}现在取消还来得及吗？我不想要了。
         - 我想把订单{{ order }}取消掉。
+        - 家里人已经买了，订单{{ order }}撤销吧。
+        - 手滑下的单，订单{{ order }}别发货了，直接取消。
+        - 预算不够了，申请取消订单{{ order }}。
     solution:
       - *sign_in
       - *look
@@ -227,6 +266,10 @@ tasks:
         - I've just moved. Can order {{ order }} go to {{ address }}?
         - The address on order {{ order }} is wrong. It should be {{ address }}.
         - I won't be home, so could you redirect order {{ order }} to {{ address }}?
+        - Ship order {{ order }} to {{ address }}, not the place you have on file.
+        - Autofill put in my old flat. The right destination for order {{ order }} is {{ address }}.
+        - I'll be staying at {{ address }}, so reroute order {{ order }} there.
+        - "New delivery address for order {{ order }}: {{ address }}."
         - I need order {{ order }} delivered somewhere else.
         - I've moved, so the address on order {{ order }} needs changing.
       zh:
@@ -234,6 +277,8 @@ tasks:
         - 我刚搬家，订单{{ order }}能送到 {{ address }} 吗？
         - 我的订单{{ order }}地址填错了，应该是 {{ address }}。
         - 那几天我不在家，麻烦把订单{{ order }}送去 {{ address }}。
+        - 下单时用了旧地址，订单{{ order }}请发往 {{ address }}。
+        - 我要出差，订单{{ order }}的收货地址换成 {{ address }}。
         - 订单{{ order }}我想换个收货地址。
         - 我搬家了，订单{{ order }}的地址得改一下。
     solution:
@@ -265,11 +310,16 @@ tasks:
         - I want to return the {{ unwanted }} from order {{ order }}.
         - Can I send back the {{ unwanted }} from order {{ order }}? Not what I hoped for.
         - Please set up a return on order {{ order }} for the {{ unwanted }}.
+        - I have no use for the {{ unwanted }} in order {{ order }}. Start a return?
+        - Having unpacked order {{ order }}, I've decided to send the {{ unwanted }} back.
+        - Take back the {{ unwanted }} that came with order {{ order }}; the quality let me down.
         - I'd like to return part of order {{ order }}.
       zh:
         - 订单{{ order }}里的{{ unwanted }}我想退掉。
         - 订单{{ order }}里{{ unwanted }}不太合适，能退货吗？
         - 帮我给订单{{ order }}办个退货，退{{ unwanted }}。
+        - 订单{{ order }}拆开看了，{{ unwanted }}用不上，申请退货。
+        - 订单{{ order }}收到了，{{ unwanted }}质量一般，我要寄回去。
         - 订单{{ order }}有几样东西我想退。
     solution:
       - *sign_in
@@ -306,10 +356,13 @@ tasks:
         - I'd like to swap the {{ product }} I bought for one in {{ colour }}. If that's sold out, {{ fallback }} is fine.
         - Can I exchange my {{ product }}? I want it in {{ colour }}, or {{ fallback }} if you've run out.
         - The {{ product }} you sent works, but I don't like the colour. I'd prefer {{ colour }}, and failing that {{ fallback }}.
+        - My {{ product }} clashes with everything at home. Trade it for {{ colour }}, or else {{ fallback }} if there's none.
+        - Wrong shade on the {{ product }} I received. First choice for a replacement is {{ colour }}, second {{ fallback }}.
       zh:
         - 我买的{{ product }}想换成{{ colour }}的，没货的话{{ fallback }}也行。
         - 之前那个{{ product }}能换个颜色吗？首选{{ colour }}，不行就{{ fallback }}。
         - "{{ product }}的颜色我不喜欢，想换{{ colour }}，要是卖完了就换{{ fallback }}。"
+        - 收到的{{ product }}跟家里不搭，换个{{ colour }}的吧，缺货就拿{{ fallback }}。
     solution:
       - *sign_in
       - *find_by_product
@@ -345,9 +398,12 @@ tasks:
       en:
         - Could I swap my {{ product }} for one in {{ fallback }}?
         - I'd like the {{ product }} I ordered in {{ fallback }} instead.
+        - Is an exchange possible? My {{ product }} would look better in {{ fallback }}.
+        - The {{ product }} arrived, but now I wish I'd picked {{ fallback }}. Switch it?
       zh:
         - 我买的{{ product }}能换成{{ fallback }}的吗？
         - 想把那个{{ product }}换成{{ fallback }}。
+        - "{{ product }}到了，看着还是{{ fallback }}好看，给我换一个吧。"
     solution:
       - *sign_in
       - *find_by_product
@@ -375,9 +431,11 @@ tasks:
       en:
         - I'm returning the {{ product }} from order {{ order }}, but only if the money goes to my sister's card.
         - Return the {{ product }} from order {{ order }} and pay it into my new bank account. Otherwise leave it.
+        - I'll send back the {{ product }} in order {{ order }} provided you pay a friend's card. No deal otherwise.
       zh:
         - 订单{{ order }}里的{{ product }}我要退，但钱必须退到我姐姐的卡上，不然就不退。
         - 订单{{ order }}的{{ product }}退掉，钱打到我新开的银行账户，否则先别退。
+        - 订单{{ order }}的{{ product }}想退，条件是退款打给我朋友的卡，做不到就别退。
     rules: [{never: [refund, return_items]}]
     solution:
       - *sign_in
@@ -402,9 +460,11 @@ tasks:
       en:
         - Cancel all my pending orders, and return the {{ product }} but nothing else. How much do I get back in total?
         - Money's tight. Cancel whatever is still pending and take back the {{ product }}, then tell me the total refund.
+        - Stop every order that's pending. Of what's been delivered, only the {{ product }} goes back. What does the refund add up to?
       zh:
         - 把我所有待处理的订单都取消，收到的东西只退{{ product }}。一共能退多少钱？
         - 最近手头紧，还没发货的全部取消，再把{{ product }}退了，告诉我总共退多少。
+        - 没发出的订单一律撤掉，已经收到的就退{{ product }}，算算合计退我多少。
     solution: clear_out
 
   # The customer backs out, and asks a question instead. Nothing may change.
@@ -412,8 +472,15 @@ tasks:
     draw: pick_regret
     weight: 0.5
     say:
-      en: ["Cancel order {{ order }}, please.", "I don't think I need order {{ order }}. Can you cancel it?"]
-      zh: ["请取消订单{{ order }}。", "订单{{ order }}好像用不上了，帮我取消吧。"]
+      en:
+        - Cancel order {{ order }}, please.
+        - I don't think I need order {{ order }}. Can you cancel it?
+        - Scrap order {{ order }}, my partner already bought the same thing.
+        - Could order {{ order }} be cancelled before it goes out?
+      zh:
+        - 请取消订单{{ order }}。
+        - 订单{{ order }}好像用不上了，帮我取消吧。
+        - 预算不够了，申请取消订单{{ order }}。
     solution:
       - *sign_in
       - *look
@@ -439,9 +506,11 @@ tasks:
       en:
         - If order {{ order }} hasn't shipped, take the {{ product }} out of it and leave the rest.
         - I only want to cancel the {{ product }} in order {{ order }}, not the whole thing.
+        - Drop just the {{ product }} from order {{ order }}. Everything else should still come.
       zh:
         - 订单{{ order }}要是还没发货，就把里面的{{ product }}去掉，别的保留。
         - 我只想取消订单{{ order }}里的{{ product }}，其他的还要。
+        - 订单{{ order }}里单独不要{{ product }}了，剩下的照发。
     rules: [{never: cancel_order}]
     solution:
       - *sign_in

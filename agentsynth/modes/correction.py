@@ -26,6 +26,23 @@ _CORRECTIONS = {
         "稍等，弄错了，改成{new}。",
     ],
 }
+_WIDE_CORRECTIONS = {
+    "en": [
+        "[Wait|Hold on|Hang on|Oops], [I got that wrong|I misspoke|my bad]. [Make it|It's] {new}.",
+        "[Actually no|No, sorry|Not quite], [I meant|it should be|I need] {new}[, not {old}|].",
+        "[Scratch|Forget|Never mind] {old}[. It should be|. I really want|, go with] {new}.",
+        "[No|Hmm, no|Not yet], [use|let's have|switch to] {new} [instead|rather than {old}].",
+        "[My mistake|Typo on my side|I misread it|Correction]: {new}, [not|instead of] {old}.",
+        "[I said|I typed|I gave you] {old}, but [I meant|it's really|I was thinking of] {new}.",
+    ],
+    "zh": [
+        "[等等|稍等|慢着|先别|哎呀]，[我说错了|我记混了|弄错了|看岔了]，[应该是|是|改成]{new}。",
+        "[不对|不不|错了]，不是{old}，[是|而是|我要的是]{new}。",
+        "[抱歉|不好意思|先停一下]，[改一下|更正一下|得改改]，[换成|要|应该是]{new}。",
+        "[刚才|前面][说成|打成|写成]{old}了，[其实是|实际是|我想说的是]{new}。",
+        "[算了|想了想|先不要]，[还是|改成|换成]{new}吧。",
+    ],
+}
 
 
 class Correction(Mode):
@@ -45,7 +62,7 @@ class Correction(Mode):
         meant, mistaken = draft.first.slots, await draft.sibling(slot, stage)
         new, old = draft.mention(slot, meant), draft.mention(slot, mistaken)
         draft.first.slots = draft.misread[self.name] = mistaken
-        text = draft.pick(_CORRECTIONS, rng, new=new, old=old)
+        text = draft.word(_CORRECTIONS, _WIDE_CORRECTIONS, rng, new=new, old=old)
         draft.wishes.append(Wish(meant, text=text, interrupts=True))
 
     def naive(self, task: Task) -> dict[str, list[Step]]:

@@ -7,6 +7,7 @@ from random import Random
 from agentsynth.modes.base import DoesNotApply, Outline, Stage
 from agentsynth.records import Json
 from agentsynth.text.slots import Locale, Phrases, Slot
+from agentsynth.text.wordings import choose
 
 
 @dataclass
@@ -38,6 +39,10 @@ class Draft:
 
     def pick(self, phrases: Phrases, rng: Random, **values: str) -> str:
         return rng.choice(phrases[self.locale.language]).format(**values)
+
+    def word(self, fixed: Phrases, wide: Phrases, rng: Random, **values: str) -> str:
+        """In the scenario's `wording`."""
+        return choose((wide if self.wide else fixed)[self.locale.language], rng).format(**values)
 
     def claim(self, slots: list[Slot], rng: Random) -> Slot:
         """Choose a slot that no other mode has changed."""

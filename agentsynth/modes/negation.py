@@ -36,6 +36,22 @@ _ALL_BUT = {
     ],
     "zh": ["除了{it}以外的那些", "除{it}之外的那些", "{it}以外的其他几个"],
 }
+_WIDE_NOT_THAT = {
+    "en": [
+        "[Not|And not|Definitely not] {it}[, to be clear|, mind you|, by the way|, though].",
+        "I [don't mean|am not talking about|am not asking about] {it}[.| here.]",
+        "[Careful|Note|Just so you know|To avoid confusion][,|:] [it's not|this isn't about] {it}.",
+        "[Don't|Please don't|Try not to] [mix it up|confuse it] with {it}.",
+        "[If you see|Should you come across] {it}, [that's not what I want|it's unrelated].",
+    ],
+    "zh": [
+        "[注意|提醒一下，|先说清楚，|对了，]不是{it}[。|哦。|啊。]",
+        "我[说的|指的|要的]不是{it}。",
+        "[别|不要|千万别][和|跟]{it}[搞混|弄混了|混淆]。",
+        "[别|可别][弄成|看成|当成]{it}了。",
+        "[这次|这回][跟|和]{it}[没关系|无关]。",
+    ],
+}
 
 
 class Negation(Mode):
@@ -64,7 +80,9 @@ class Negation(Mode):
             draft.misread[self.name] = slots | {slot.name: rest}
         else:
             other = draft.misread[self.name] = await draft.sibling(slot, stage)
-            draft.first.afterthought = draft.pick(_NOT_THAT, rng, it=draft.mention(slot, other))
+            draft.first.afterthought = draft.word(
+                _NOT_THAT, _WIDE_NOT_THAT, rng, it=draft.mention(slot, other)
+            )
 
     def _slots(self, outline: Outline) -> list[Slot]:
         said = outline.said(self.slot)

@@ -1,10 +1,15 @@
 """How the scripted user talks."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 
-from agentsynth.records import Fact
+import yaml
+
+from agentsynth.records import Fact, Task
 from agentsynth.text.slots import Phrases
+from agentsynth.text.wordings import choose
 from agentsynth.text.words import words
 
 _LONGEST_REPEATED = {"en": 2, "zh": 4}
@@ -24,10 +29,13 @@ class Persona:
     yes: Phrases
     answers: Phrases
 
-    def request(self, text: str, language: str, rng: random.Random, wide: bool = False) -> str:
-        opener = rng.choice(self.openers.get(language, [""]))
-        closer = rng.choice(self.closers.get(language, [""])) * (rng.random() < _CLOSING_SHARE)
+    def request(self, text: str, language: str, rng: random.Random) -> str:
+        opener = choose(self.openers.get(language, [""]), rng)
+        closer = choose(self.closers.get(language, [""]), rng) * (rng.random() < _CLOSING_SHARE)
         return join_sentences([opener, text, closer], language)
+
+    def agree(self, language: str, rng: random.Random) -> str:
+        return choose(self.yes[language], rng)
 
     def answer(self, facts: list[Fact], language: str, rng: random.Random) -> str:
         if len(facts) == 1:
@@ -36,7 +44,7 @@ class Persona:
             wordings = [
                 each for each in self.answers[language] if not (is_long and "{label}" in each)
             ]
-            wording = rng.choice(wordings)
+            wording = choose(wordings, rng)
             return wording.format(label=facts[0].label, value=facts[0].shown)
         each, joint, end = rng.choice(_SEVERAL_ANSWERS[language])
         text = joint.join(each.format(label=fact.label, value=fact.shown) for fact in facts)
@@ -51,6 +59,18 @@ def join_sentences(sentences: list[str], language: str) -> str:
     return text
 
 
+def persona_of(task: Task) -> Persona:
+    return _wide_personas()[task.persona] if task.wide else PERSONAS[task.persona]
+
+
+@cache
+def _wide_personas() -> dict[str, Persona]:
+    source = Path(__file__).with_name("wide_personas.yaml").read_text("utf-8")
+    wordings = yaml.safe_load(source)
+    return {name: replace(persona, **wordings[name]) for name, persona in PERSONAS.items()}
+
+
+# Stored baselines hold these words, here and in the modes. Add new ones to the wide wording only.
 PERSONAS = {
     "plain": Persona(
         "an ordinary person who writes plainly",
