@@ -13,9 +13,6 @@ import contextlib
 import logging
 import os
 import secrets
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +20,7 @@ from pathlib import Path
 
 import docker
 from episodes_stub import shell_commands
-from timing import SCENARIOS, simulation
+from timing import SCENARIOS, serving, simulation
 
 from agentsynth.progress import SILENT
 from agentsynth.sandbox.backends.images import image_for
@@ -32,7 +29,6 @@ HERE = Path(__file__).parent
 PEERS_AT_ONCE = 8
 LABEL = "agentsynth-benchmark-peer"
 STARTING_FILES = "seq -f 'B%g 5' 100 199 > ledger.txt; echo 'One entry a line.' > README"
-BARE = {"PATH": os.defpath}  # like the peers' containers: no locale for each program to load
 
 
 def peer_image():
@@ -112,19 +108,6 @@ def swe_rex_rate(count):
             runtime = RemoteRuntime(host="http://127.0.0.1", port=port, auth_token=token)
             servers.append((runtime, stack.enter_context(tempfile.TemporaryDirectory())))
         return asyncio.run(play_on_all(servers))
-
-
-@contextlib.contextmanager
-def serving(*arguments):
-    """The port of `python ARGUMENTS DESCRIPTOR`, which serves on that descriptor."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        command = [sys.executable, *arguments, str(listener.fileno())]
-        with subprocess.Popen(command, pass_fds=[listener.fileno()], env=BARE) as server:
-            try:
-                yield listener.getsockname()[1]
-            finally:
-                server.terminate()
 
 
 def our_rate(scenario, count, *options):

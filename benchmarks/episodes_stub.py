@@ -35,8 +35,11 @@ def plan(request):
 
 
 async def complete(request):
-    messages = (await request.json())["messages"]
+    body = await request.json()
+    messages = body["messages"]
     calls, reply = plan(messages[1]["content"])
+    if body["model"] == "hasty" and len(messages[1]["content"]) % 2:  # gives `mine` its failures
+        del calls[0]
     done = sum(message["role"] == "tool" for message in messages)
     message = {"role": "assistant", "content": reply}
     if done < len(calls):

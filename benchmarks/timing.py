@@ -1,7 +1,9 @@
 """Running a command as a user would, and noting what it cost."""
 
+import contextlib
 import json
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -9,7 +11,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-SCENARIOS = Path(__file__).parent / "episodes_scenarios"
+SCENARIOS = Path(__file__).resolve().parent / "episodes_scenarios"
+BARE = {"PATH": os.defpath}  # like the peers' containers: no locale for each program to load
 
 
 @dataclass
@@ -41,3 +44,16 @@ def simulation(scenario, count, out, *options, turns=6):
     report = json.loads(Path(out, "report.json").read_text())
     assert report["episodes"]["passed"] == count and report["samples"]["cut"] == turns * count
     return cost
+
+
+@contextlib.contextmanager
+def serving(*arguments):
+    """The port of `python ARGUMENTS DESCRIPTOR`, which serves on that descriptor."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        command = [sys.executable, *arguments, str(listener.fileno())]
+        with subprocess.Popen(command, pass_fds=[listener.fileno()], env=BARE) as server:
+            try:
+                yield listener.getsockname()[1]
+            finally:
+                server.terminate()
