@@ -1,0 +1,90 @@
+"""The output: a scenario folder, what became of each proposal, and the models' answers."""
+
+import json
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentsynth.errors import BadInput
+from agentsynth.files import write_whole
+from agentsynth.generate.results import Generation
+from agentsynth.mine.copying import as_yaml
+from agentsynth.records import Json, digest
+from agentsynth.scenario.document import read_text
+
+_ANSWERS = ".answers.db"
+_HEADER = "# Written by `agentsynth generate` ({}). Each of the `cases` has passed `check`.\n"
+_ANOTHER = "Choose another --out."
+
+
+@dataclass
+class Folder:
+    path: Path
+    name: str  # the scenario's
+    answers: sqlite3.Connection
+
+    @property
+    def file(self) -> Path:
+        return self.path / self.name / f"{self.name}.yaml"
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path, name: str, settings: Json) -> Iterator["Folder"]:
+        """Refuses a folder in which anything would be overwritten that this did not write."""
+        if path.is_file() or (any(path.glob("[!.]*")) and not (path / _ANSWERS).exists()):
+            raise BadInput(f"{path} holds files that `generate` did not write. {_ANOTHER}")
+        path.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path / _ANSWERS, timeout=0, check_same_thread=False)) as db:
+            try:
+                db.executescript(
+                    """PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;
+                    CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, text TEXT);
+                    CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT);
+                    COMMIT;"""
+                )
+            except sqlite3.Error as error:
+                raise BadInput(
+                    f"Cannot use {path} ({error}). Is `generate` running on it?"
+                ) from None
+            folder = cls(path, name, db)
+            folder._resume(settings)
+            yield folder
+
+    def _resume(self, settings: Json) -> None:
+        given = {name: json.dumps(value, sort_keys=True) for name, value in settings.items()}
+        stored = dict(self.answers.execute("SELECT name, value FROM settings"))
+        begun = self.answers.execute("SELECT 1 FROM answers").fetchone()
+        if begun and (changed := [name for name in given if stored.get(name) != given[name]]):
+            raise BadInput(f"{self.path} was generated with another {changed[0]}. {_ANOTHER}")
+        with self.answers:
+            self.answers.executemany("REPLACE INTO settings VALUES (?, ?)", given.items())
+        self._require_unedited()
+
+    def _require_unedited(self) -> None:
+        if self.file.exists():
+            header, _, body = read_text(self.file).partition("\n")
+            if f"{header}\n" != _HEADER.format(digest(body)):
+                raise BadInput(f"{self.file} has been edited, which would be undone. {_ANOTHER}")
+
+    def write(self, data: Json, home: Path, generation: Generation) -> None:
+        """With no cases there is no scenario file, since it would draw the seeds instead."""
+        self._require_unedited()
+        if data["cases"]:
+            if not self.file.parent.exists():
+                hidden = self.path / f".{self.name}"
+                shutil.rmtree(hidden, ignore_errors=True)
+                shutil.copytree(home, hidden, symlinks=True)
+                hidden.rename(self.file.parent)
+            cases = "".join(f"- {as_yaml(case, one_line=True)}" for case in data["cases"])
+            rest = {key: value for key, value in data.items() if key != "cases"}
+            body = f"{as_yaml(rest)}cases:\n{cases}"
+            write_whole(self.file, _HEADER.format(digest(body)) + body)
+            generation.scenario = str(self.file)
+        else:
+            self.file.unlink(missing_ok=True)
+        lines = (f"{outcome.model_dump_json()}\n" for outcome in generation.outcomes)
+        write_whole(self.path / "proposals.jsonl", "".join(lines))
+        write_whole(self.path / "report.json", f"{generation.model_dump_json(indent=2)}\n")

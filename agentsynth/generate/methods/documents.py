@@ -1,0 +1,141 @@
+"""Questions that a document answers. The agent finds the passage by search, and quotes it."""
+
+import json
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentsynth.errors import BadInput
+from agentsynth.generate.asking import TEXT, Dialogue, prompt, record_of
+from agentsynth.generate.bench import Bench
+from agentsynth.generate.candidates import SEARCH, Candidate, Origin
+from agentsynth.generate.methods.base import Material
+from agentsynth.generate.placeholders import literal
+from agentsynth.generate.prose import invented_value, vet
+from agentsynth.generate.refusal import Refusal
+from agentsynth.records import Json
+from agentsynth.scenario.document import read_text
+from agentsynth.text.markup import json_or_text
+from agentsynth.text.slots import language_of
+from agentsynth.text.values import states
+from agentsynth.text.words import words
+
+MAX_BYTES = 2 << 20
+_SHORTEST, _LONGEST_ANSWER = 6, 10  # words
+_LONGEST = 800  # characters of a passage
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z\d])|(?<=[。！？])")
+_ASKING = """You are shown a passage of a document. Write a `question` that a user might ask \
+and that it answers, in its language; the `answer`, a few words copied from it; and a `query` of \
+words from the question to search by."""
+_ASKED = [
+    (
+        "Parking: Guests may park behind the hotel. A space costs $9 a night.",
+        {"question": "How much is parking for a night?", "answer": "$9", "query": "parking night"},
+    )
+]
+
+
+@dataclass(frozen=True)
+class Passage:
+    heading: str
+    body: str
+    place: str
+
+    def __str__(self) -> str:
+        return f"{self.heading}: {self.body}" if self.heading else self.body
+
+
+def read_passages(material: Material) -> list[Passage]:
+    """The paragraphs and list items of a text or Markdown file, each under its heading."""
+    path = material.path
+    if not (path and path.is_file()):
+        raise BadInput(f"--document {path} is not a file. Name a text or Markdown file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise BadInput(f"{path} is over {MAX_BYTES >> 20} MB. Split it.")
+    if "\0" in (text := read_text(path)):
+        raise BadInput(f"{path} is not UTF-8 text. Save it as plain text or Markdown, in UTF-8.")
+    passages: list[Passage] = []
+    heading = ""
+    for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+\.|#+) )|(?m:^(#.*)\n)", text):
+        block = " ".join(re.sub(r"^\s*(?:[-*+]|\d+\.) ", "", block or "").split())
+        if block.startswith("#"):
+            heading = block.strip("# ")
+        elif len(words(block)) >= _SHORTEST and not block.startswith(("|", "```")):
+            for body in _pieces(block):
+                passages.append(Passage(heading, body, f"{path.name}, passage {len(passages) + 1}"))
+    kept = [each for each in passages if not material.off_limits.source_of(each.body)]
+    if left_out := len(passages) - len(kept):
+        material.notes.append(f"{left_out:,} passages are left out: they hold evaluation items.")
+    if not kept:
+        raise BadInput(" ".join([f"{path} has no passage of prose to ask about.", *material.notes]))
+    return kept
+
+
+def _pieces(paragraph: str) -> list[str]:
+    pieces = [""]
+    for sentence in _SENTENCE_END.split(paragraph):
+        if len(pieces[-1] + sentence) > _LONGEST:
+            pieces.append("")
+        pieces[-1] += f" {sentence}" if sentence.isascii() else sentence
+    return [piece.strip() for piece in pieces if piece]
+
+
+def with_search(data: Json, home: Path, passages: list[Passage]) -> Json:
+    folder = home / "documents"
+    (folder / "state").mkdir(parents=True)
+    shutil.copy(Path(__file__).with_name("document_search.py"), folder)
+    texts = json.dumps(list(map(str, passages)), ensure_ascii=False, indent=0)
+    (folder / "state" / "documents.json").write_text(texts, "utf-8")
+    state = data.get("state", {})
+    return data | {
+        "tools": [*data["tools"], {"file": "documents/document_search.py"}],
+        "state": state | {"fixture": [*state.get("fixture", ()), "documents/state"]},
+    }
+
+
+class Question:
+    def __init__(self, bench: Bench, name: str, passage: Passage) -> None:
+        self._bench, self._name, self._passage = bench, name, passage
+        self.origin = Origin("document", details={"passage": passage.place})
+        schema = record_of(question=TEXT, answer=TEXT, query=TEXT)
+        self._dialogue = Dialogue(bench.asker, prompt(_ASKING, _ASKED, str(passage)), schema, name)
+
+    @property
+    def answers(self) -> list[str]:
+        return [self._dialogue.last]
+
+    def refuse(self, refusal: Refusal) -> None:
+        self._dialogue.refuse(refusal)
+
+    async def write(self) -> Candidate:
+        written, passage = await self._dialogue.texts(), self._passage
+        question, answer, query = (
+            written["question"],
+            written["answer"].strip(".。"),
+            written["query"],
+        )
+        language = language_of(passage.body)
+        vet("question", question, (), language, str(passage))
+        sentences = _SENTENCE_END.split(passage.body)
+        reply = next((each for each in sentences if words(answer) and states(each, answer)), "")
+        if not reply or len(words(answer)) > _LONGEST_ANSWER:
+            advice = "The answer must be a few words, copied exactly from the passage."
+            raise Refusal("invented_value", advice)
+        if states(question, answer):
+            raise Refusal("pointless", "The question must not give its answer away.")
+        if invented_value(query, question) or states(query, answer):
+            raise Refusal("invented_value", "The query may only use what the question says.")
+        self._bench.require_new(question, self.origin.novelty)
+        async with self._bench.runner.pool.session(self._name) as session:
+            found = await session.call(SEARCH, {"query": query})
+        if str(passage) not in json_or_text(found.text):
+            raise Refusal("call_failed", "The query does not find the passage. Use its key words.")
+        entry = {
+            "say": {language: [literal(question)]},
+            "solution": [
+                {"call": SEARCH, "args": {"query": literal(query)}},
+                {"reply": {language: [literal(reply)]}, "says": [literal(answer)]},
+            ],
+        }
+        return Candidate(self._name, self.origin, question, entry, [question], str(passage), None)

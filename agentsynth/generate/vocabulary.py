@@ -1,0 +1,51 @@
+"""Which of a model's words are explained by the tools that a task calls."""
+
+from agentsynth.generate.candidates import Candidate
+from agentsynth.generate.placeholders import field_of, mentioned, own_words
+from agentsynth.generate.planning import purpose
+from agentsynth.generate.plans import Plan
+from agentsynth.generate.seeds import Seed
+from agentsynth.records import Task
+from agentsynth.scenario import Scenario
+from agentsynth.text.words import words
+
+_STEM = 4  # letters
+# Words that ask for nothing and claim nothing. Negations and conditions are not among them.
+_NEUTRAL = """a an the my me i m d ll ve s you your we us it its this that these there of for to on
+in by with at from as and also then too is are was be been am do does did done has have had can
+could would will shall should may like want need wish please pls kindly thanks thank hi hello hey
+sorry just now right go ahead proceed confirm sure ok okay successfully what which how many much
+tell let know show give check see get find out about help number id
+请帮我您你的了吗呢吧一下把给是有想要能可以为已经好多少什么查告诉确认否，和再也这个"""
+_CONDITIONAL = """if only when unless otherwise not t didn so because since than less fewer more
+under over below above 如果就才不没因所于超过低"""
+
+
+def unaccounted(
+    candidate: Candidate, task: Task, scenario: Scenario, seeds: list[Seed]
+) -> list[str]:
+    known = [_NEUTRAL, candidate.made_from]
+    for step in task.solution:
+        if step.tool and (step.changes or not any(each.changes for each in task.solution)):
+            known.append(step.tool)
+            known += scenario.schemas[step.tool]["parameters"].get("properties", {})
+            known.append(purpose(scenario.schemas[step.tool]) * bool(step.changes))
+    if gist := candidate.gist:
+        known += map(field_of, mentioned([gist.plan.request, gist.plan.tell]))
+        for call in gist.plan.calls if gist.condition else ():
+            known += [call.tool, _CONDITIONAL, str(gist.condition)]
+        for seed in (each for each in seeds if _holds(gist.plan, each.plan)):
+            known += [own_words(wording.text) for wording in seed.wordings]
+            known += [step.text for step in seed.task.solution]
+    stems = {word[:_STEM] for word in words(" ".join(known))}
+    used = words(" ".join(map(own_words, candidate.texts)))
+    return list(dict.fromkeys(word for word in used if not _has_stem(word, stems)))
+
+
+def _holds(plan: Plan, part: Plan | None) -> bool:
+    """Does it do and tell all that `part` does? Then the author's words for that are true of it."""
+    return bool(part and all(c in plan.calls for c in part.calls) and {*part.tell} <= {*plan.tell})
+
+
+def _has_stem(word: str, stems: set[str]) -> bool:
+    return word[:_STEM] in stems or word.removesuffix("s") in stems
