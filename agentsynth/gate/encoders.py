@@ -90,9 +90,9 @@ class OnnxEncoder:
     @cached_property
     def _session(self) -> Any:
         weights = self._model()
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it reports to its makers from its import on
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

@@ -9,10 +9,8 @@ from agentsynth.concurrency import gather
 from agentsynth.errors import InfrastructureError
 from agentsynth.progress import Progress
 from agentsynth.records import Task, Trajectory
-from agentsynth.sandbox import Pool
-from agentsynth.scenario import Scenario
 from agentsynth.simulate.budget import Budget
-from agentsynth.simulate.player import LocalPlayer, Models, Player
+from agentsynth.simulate.player import Player
 from agentsynth.simulate.rollouts import Rollouts
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
@@ -107,7 +105,3 @@ class Episodes:
             raise InfrastructureError(
                 f"Stopped after {self._outages} episodes in a row met an error: {trajectory.error}"
             )
-
-
-def Phases(run: Run, pools: dict[Scenario, Pool], models: Models, progress: Progress) -> Episodes:
-    return Episodes(run, LocalPlayer(pools, models), progress)

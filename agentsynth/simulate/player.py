@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 from agentsynth.agent import (
@@ -18,6 +19,7 @@ from agentsynth.agent import (
 )
 from agentsynth.agent.branching import deciding_turn
 from agentsynth.agent.hints import HintedPolicy
+from agentsynth.agent.overload import TIMED_OUT
 from agentsynth.errors import InfrastructureError
 from agentsynth.gate.cutting import mistakes
 from agentsynth.models import Client, Endpoint
@@ -93,13 +95,19 @@ class LocalPlayer:
         self.pools, self.scenarios, self.roles = pools, list(pools), models.roles
         self._models, self._own = models, Cast(models.setup.policy(models.student), models.user)
         self._places = {scenario.name: (scenario, pool) for scenario, pool in pools.items()}
+        self._one_at_a_time = asyncio.Lock()
 
     async def draft(self, cell: Cell, seed: str) -> Task:
         _, pool = self._places[cell.scenario.name]
         # A reference run proves each solution by playing it. A model's tokens need that first.
         prove = not self.roles.reference
+        draft = partial(draft_task, cell, seed, pool, self._models.generator, prove=prove)
         try:
-            return await draft_task(cell, seed, pool, self._models.generator, prove=prove)
+            task = await draft()
+            if not TIMED_OUT.search(task.broken or ""):
+                return task
+            async with self._one_at_a_time:  # the machine may have been at fault, not the solution
+                return await draft()
         except SandboxLost:
             await _wait_for_sandboxes(pool)
             raise

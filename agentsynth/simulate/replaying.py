@@ -30,7 +30,7 @@ def replay(
             raise BadInput(f"{folder} holds imported logs, which have no tools to replay with.")
         if not Path(source).exists():
             raise BadInput(f"The scenarios are not at {source}. Name them with --scenarios.")
-        loaded = load_scenarios(source)
+        loaded = load_scenarios(source, sandbox=sandbox, progress=progress)
         trusted = run.setting("model") == "reference" and all(each.authored for each in loaded)
         backend = choose_backend(sandbox, trusted=trusted, progress=progress)
         return run_blocking(_replay_all(run, loaded, backend, progress))

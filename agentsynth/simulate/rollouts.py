@@ -8,7 +8,6 @@ from agentsynth.concurrency import gather
 from agentsynth.records import Task, Trajectory
 from agentsynth.simulate.budget import Budget
 from agentsynth.simulate.player import TRIES, Player, actions
-from agentsynth.simulate.player import Models as Models
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
 

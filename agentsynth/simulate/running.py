@@ -62,7 +62,7 @@ def simulate(
     Pass the report to `require_sound` to turn broken solutions and outages into errors.
     """
     setup = Setup.of(agent, system, model)
-    loaded = setup.applied(load_scenarios(scenarios))
+    loaded = setup.applied(load_scenarios(scenarios, sandbox=sandbox, progress=progress))
     roles = Roles(model, teacher, user_model, generator_model, setup)
     _require_a_fit(roles, bool(teacher or hints or pairs), ray is not None)
     names = ("model", "teacher", "user model", "generator model")
