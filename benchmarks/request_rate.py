@@ -14,13 +14,13 @@ import socket
 import sys
 import tempfile
 import time
+from bisect import bisect
 from pathlib import Path
 
 from aiohttp import web
 from episodes_stub import complete
 
 SCENARIO = Path(__file__).parent / "episodes_scenarios/functions.yaml"
-LATENCY = 1.0
 
 
 def cpu_seconds(pid):
@@ -28,12 +28,12 @@ def cpu_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-async def measure(concurrency, tasks, sandbox, out):
+async def measure(latency, concurrency, tasks, sandbox, out):
     arrivals = []
 
     async def slowly(request):
         arrivals.append((time.monotonic(), cpu_seconds(command.pid)))
-        await asyncio.sleep(LATENCY)
+        await asyncio.sleep(latency)
         return await complete(request)
 
     app = web.Application()
@@ -60,15 +60,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--concurrency", type=int, default=256)
     parser.add_argument("--waves", type=int, default=8, help="tasks per concurrent episode")
+    parser.add_argument("--latency", type=float, default=1, help="seconds for an answer")
     parser.add_argument("--sandbox", default="docker")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         tasks, out = given.concurrency * given.waves, Path(folder, "run")
-        arrivals = asyncio.run(measure(given.concurrency, tasks, given.sandbox, out))
+        arrivals = asyncio.run(measure(given.latency, given.concurrency, tasks, given.sandbox, out))
     steady = arrivals[len(arrivals) // 5 : -len(arrivals) // 5]
     seconds, cpu = (last - first for first, last in zip(steady[0], steady[-1], strict=True))
-    rate, ideal = (len(steady) - 1) / seconds, given.concurrency / LATENCY
+    rate, ideal = (len(steady) - 1) / seconds, given.concurrency / given.latency
     print(f"{rate:.1f} requests/s over {seconds:.0f} s: {rate / ideal:.1%} of the ideal {ideal:g}")
+    times = [arrival for arrival, _ in arrivals]
+    peak = max(bisect(times, each + given.latency) - n for n, each in enumerate(times))
+    print(f"at most {peak} requests in flight")
     print(f"{1000 * cpu / len(steady):.2f} ms of the command's own CPU time per request")
 
 

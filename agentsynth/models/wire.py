@@ -33,6 +33,8 @@ def read_reply(answer: Any, author: str) -> Reply:
     choice = answer["choices"][0]
     if choice.get("finish_reason") in ("abort", "error"):
         raise ValueError("the server gave up on the request")
+    if not (choice.get("finish_reason") or any(choice["message"].values())):
+        raise ValueError("nothing shows that the model chose to be silent")
     turn = read_turn(choice["message"], author)
     return Reply(turn, choice.get("finish_reason") or "stop", read_usage(answer))
 

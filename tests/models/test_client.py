@@ -22,6 +22,12 @@ async def test_passing_faults_are_retried(stub):
         await chat(stub, *faults[:2], faults[1], retries=1)
 
 
+async def test_only_a_finished_answer_counts_as_the_models_silence(stub):
+    with pytest.raises(ModelDown, match="not a completion"):
+        await chat(stub, (200, {"choices": [{"message": {}}]}), retries=0)
+    assert (await chat(stub, say(None))).turn.content == ""
+
+
 @pytest.mark.parametrize(
     "fault",
     [(400, "bad"), (401, "who?"), (404, "no model"), (429, "insufficient_quota"), (302, "moved")],
