@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agentsynth.agent.graph import FINISHED, Conversation, converse
 from agentsynth.agent.model_user import UserOffScript
+from agentsynth.agent.overload import Overloaded, require_timeouts_to_recur
 from agentsynth.agent.own import AgentCrashed, OwnAgent
 from agentsynth.agent.policies import REFERENCE, Policy
 from agentsynth.agent.tools import prepared_tools
@@ -29,6 +30,7 @@ _NOT_THE_AGENTS_FAULT: dict[type[Exception], str] = {
     ModelDown: "model_down",
     ModelRefused: "model_refused",
     AgentCrashed: "agent_crashed",
+    Overloaded: "overloaded",
     UserOffScript: "user_off_script",
     ReplayDiverged: "replay_diverged",
 }
@@ -56,6 +58,7 @@ async def play(
         try:
             async with pool.session(task.seed) as session:
                 await _play_in(session, scenario, task, trajectory, cast)
+            await require_timeouts_to_recur(scenario, task, trajectory, pool)
         except EpisodeDied as death:
             await _assign_blame(death, scenario, task, trajectory, pool)
     except tuple(_NOT_THE_AGENTS_FAULT) as error:

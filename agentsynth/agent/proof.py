@@ -30,7 +30,7 @@ async def prove(scenario: Scenario, task: Task, pool: Pool) -> str:
         reference = _concluded(conversation)
     else:
         reference = await play(scenario, task, pool, Cast(ScriptedPolicy()))
-    if reference.stop_reason == "sandbox_lost":
+    if reference.stop_reason in ("sandbox_lost", "overloaded"):
         raise SandboxLost(reference.error)
     return solution_problem(scenario, reference)
 
