@@ -11,7 +11,7 @@ from typing import Any
 
 from . import frames
 
-START_SECONDS = 60
+START_SECONDS = 120
 LONGEST_MESSAGE = 16 << 20
 _HELLO = {
     "protocolVersion": "2025-06-18",
