@@ -10,7 +10,6 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from agentsynth.errors import BadInput
 from agentsynth.models.endpoint import Endpoint
 from agentsynth.records import Record
-from agentsynth.scenario.document import Document
 
 STAGES = ("rules", "decontaminate", "judge", "dedup", "semantic", "balance")
 BUILT_IN = ("english", "multilingual")
@@ -112,6 +111,8 @@ class GateSettings(Record):
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read a YAML file. Paths in it are relative to its folder."""
+        from agentsynth.scenario.document import Document  # slow to import, and seldom needed
+
         try:
             Document(path)  # for its limits on size, depth and aliases
             settings = cls.model_validate(yaml.safe_load(path.read_bytes()) or {})
