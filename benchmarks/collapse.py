@@ -17,8 +17,8 @@ from agentsynth.edit import Sampling, edit
 from agentsynth.files import write_whole
 from agentsynth.formats import read_rows
 from agentsynth.models import Endpoint
-from agentsynth.models.scoring import open_scorer
 from agentsynth.models.hf.weights import load_model, load_tokenizer
+from agentsynth.models.scoring import open_scorer
 
 GENERATIONS = 3
 FEWEST_WORDS, MOST_WORDS, OPENING_TOKENS = 20, 48, 4
@@ -125,8 +125,11 @@ def main():
     parser.add_argument("data", type=Path, help="holds self-instruct/")
     parser.add_argument("work", type=Path, help="for the texts, and five copies of the model")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--texts", type=int, default=128)
+    parser.add_argument("--texts", type=int, default=64)
     given = parser.parse_args()
+    asked = [given.model, given.texts]
+    if once(given.work / "settings.json", lambda: asked) != asked:
+        parser.error(f"{given.work} was begun with another --model or --texts")
     human = given.work / "human.jsonl"
     save(human, human_texts(given.data, given.texts))
 

@@ -9,6 +9,7 @@ from agentsynth.edit.documents import Change, Document, Unedited, applied, marke
 from agentsynth.edit.output import lines
 from agentsynth.errors import BadInput
 from agentsynth.formats.corpus import Row, read_corpus
+from agentsynth.formats.log import is_held_out, stated_facts
 
 
 class Text(Document):
@@ -48,9 +49,12 @@ def text_documents(file: Path) -> Iterator[Document]:
 def record_documents(file: Path, field: str | None) -> Iterator[Document]:
     for row in read_corpus(file, field):
         document = Record(row.position.place, row.value, row=row)
-        for address, text in row.texts.items():
-            document.add("\n\n" if document.text else "")
-            document.add(text, address)
-        if not row.texts:
+        if isinstance(row.value, dict) and is_held_out(stated_facts(row.value)):
+            document.skipped = Unedited("held_out", "it is kept for evaluation")
+        elif not row.texts:
             document.skipped = Unedited("no_text", f"it has nothing under {row.field}")
+        else:
+            for address, text in row.texts.items():
+                document.add("\n\n" if document.text else "")
+                document.add(text, address)
         yield document

@@ -44,7 +44,10 @@ _WORD = re.compile(rf"[{_HAN}]|[A-Za-z]+")
 _UNSPACED_ASCII = re.compile(r"[!-~]+")
 # Numbers, ids, addresses, paths, slugs, camelCase and codes such as JFK.
 _NOT_A_WORD = re.compile(r"[\d_@/#$%&+~^]|\w[.:-]\w|[A-Za-z][A-Z]")
-_CODE = re.compile(r"(```|~~~).*?(?:\1|\Z)|`[^`\n]*`|<(code|pre)\b.*?(?:</\2>|\Z)", re.DOTALL)
+_CODE = re.compile(
+    r"(```|~~~).*?(?:\1|\Z)|`[^`\n]*`|<(code|pre|tool_call|tool_response)\b.*?(?:</\2>|\Z)",
+    re.DOTALL,
+)
 _LINE = re.compile(r"[^\n]+")
 _LINE_OF_CODE = re.compile(
     r"^(?:\t|  |\$ |#\w|//|\[(?:\W|$))|[{}=<>|\\]|\w[(\[]|;\s*$|\"\s*:| --?[A-Za-z]"

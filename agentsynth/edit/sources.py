@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from pydantic_core import PydanticSerializationError
+
 from agentsynth.edit.conversations import log_documents, run_documents
 from agentsynth.edit.corpora import Record, record_documents, text_documents
 from agentsynth.edit.documents import Document
@@ -16,10 +18,12 @@ from agentsynth.formats.corpus import holds_conversations
 from agentsynth.formats.rows import Unreadable, is_packed
 from agentsynth.formats.tables import TABLES, TEXTS
 from agentsynth.gate import GateSettings
+from agentsynth.gate.output import encode
 from agentsynth.store import Run
 from agentsynth.store.run import DATABASE
 
 _LINE = re.compile(r":\d+")
+_PART = re.compile(r"^:(\D.*)\[\d+\]$")  # of a document such as {"train": [...], "test": [...]}
 _MESSAGES = "the user's and the assistant's messages"
 
 
@@ -60,20 +64,38 @@ def _file_source(data: Path, field: str | None) -> Source:
     if data.suffix.lower() in (*TEXTS, ".md"):
         return Source(partial(text_documents, data), "each line", is_text=True, by_line=True)
     by_line = data.suffix.lower() not in TABLES and not is_packed(data)
-    if not field and holds_conversations(data):
+    if holds_conversations(data):
+        if field:  # read as a corpus, tool results would pass for prose
+            raise BadInput(f"{data} holds conversations, whose prose is known. Leave out --field.")
         return Source(partial(log_documents, data), _MESSAGES, by_line=by_line)
     return Source(partial(record_documents, data, field), "", by_line=by_line)
 
 
 def _surveyed(data: Path, source: Source) -> Source:
     """A bad row at the end must not cost hours of scoring."""
+    parts = set()
     for document in source.documents():
+        parts.update(_PART.findall(document.place))
         if isinstance(document.value, Unreadable):
             raise BadInput(f"Cannot read {data}{document.place}: {document.value.why}.")
         if isinstance(document, Record):
             source.prose = f"the field {document.row.field}"
         source.by_line &= bool(_LINE.fullmatch(document.place))
         source.rows += 1
+        if not source.by_line:
+            _require_json(data, document)
+    if len(parts) > 1:
+        names = " and ".join(sorted(parts)[:3])
+        raise BadInput(f"{data} holds {names}, which would become one. Save each as its own file.")
     if not source.rows:
         raise BadInput(f"{data} holds nothing to edit. Check the path.")
     return source
+
+
+def _require_json(data: Path, document: Document) -> None:
+    try:
+        encode(document.value)
+    except PydanticSerializationError as error:
+        raise BadInput(
+            f"{data}{document.place} holds a value that JSON cannot, such as an image. Remove it."
+        ) from error

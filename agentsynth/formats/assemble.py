@@ -14,6 +14,7 @@ from agentsynth.formats.log import (
     SYNTHETIC,
     BadRecord,
     Log,
+    is_held_out,
 )
 from agentsynth.formats.pairing import pair_results
 from agentsynth.formats.tools import read_tools
@@ -66,7 +67,7 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
         turns=turns,
         model=facts.get("model", ""),
         scenario=facts.get("domain", ""),
-        split="held_out" if facts.get("split") in ("held_out", "test") else "train",
+        split="held_out" if is_held_out(facts) else "train",
         rollout=int(trial) if trial.isdecimal() and len(trial) < 10 else origin.rollout,
         checks=_blame(turns, log) if outcome == "failed" else (),
         source=source if log.reward is None else source | {"reward": log.reward},

@@ -72,6 +72,10 @@ def stated_facts(record: Json) -> Json:
     return facts
 
 
+def is_held_out(facts: Json) -> bool:
+    return facts.get("split") in ("held_out", "test")
+
+
 def stated_reward(record: Json) -> float | None:
     fields = _plain_fields(record)
     for key in ("reward", "score"):

@@ -1,5 +1,7 @@
 import gzip
 import json
+import re
+from contextlib import nullcontext
 
 import pytest
 from click.testing import CliRunner
@@ -40,12 +42,13 @@ def test_untouched_text_stays_byte_for_byte(tmp_path):
 
 def test_untouched_rows_stay_byte_for_byte(tmp_path):
     same = b'\xef\xbb\xbf{ "text" : "the caf\\u00e9", "n": 1.50 }\r\n\r\n{"id": 2}\r\n'
+    same += b'{"text": "On the lovely hill", "split": "test"}\n'
     data = tmp_path / "in.jsonl"
     data.write_bytes(same + b'{"text": "On the lovely sea", "title": "the lovely sea"}\r\n')
     summary = swap(data)
     edited = b'{"text":"On the fine sea","title":"the lovely sea","edited_tokens":1}\r\n'
     assert summary.out.read_bytes() == same + edited
-    assert (summary.rows, summary.edited, summary.unedited) == (3, 1, {"no_text": 1})
+    assert (summary.rows, summary.edited, summary.unedited) == (4, 1, {"no_text": 1, "held_out": 1})
 
 
 @pytest.mark.parametrize("name", ["in.csv", "in.json", "in.jsonl.gz"])
@@ -238,6 +241,8 @@ def test_a_failure_leaves_an_earlier_output_whole(tmp_path):
     ("name", "content", "options", "message"),
     [
         ("in.jsonl", b'{"text": "a"}\n{"text"\n', [], "in.jsonl:2"),
+        ("in.jsonl", b'{"prompt": "a", "completion": "b"}', ["--field", "prompt"], "Leave out"),
+        ("in.json", b'{"train": ["a b"], "test": ["c d"]}', [], "holds test and train"),
         ("in.txt", b"caf\xe9", ["--out", "out.txt"], "in.txt:1 is not UTF-8"),
         ("in.txt", b"\n", ["--out", "out.txt"], "nothing to edit"),
         ("in.txt", b"text", [], "is a .txt file"),
@@ -253,3 +258,34 @@ def test_bad_input_is_refused_before_a_model_is_loaded(
     arguments = ["edit", name, "--model", "hf:./absent", "--out", "out.jsonl", *options]
     done = CliRunner().invoke(main, arguments)
     assert (done.exit_code, message in done.output) == (2, True)
+
+
+@pytest.mark.opt_in
+def test_a_real_model_edits_easy_words_and_no_facts(tmp_path):
+    facts = "I will not refund order AB-1042, of twenty-five dollars."
+    (tmp_path / "in.txt").write_text(f"{facts} Please let me know. {facts} We look forward to it.")
+    model = [
+        "--model",
+        "hf:HuggingFaceTB/SmolLM2-135M-Instruct",
+        "--p",
+        "0.5",
+        "--temperature",
+        "50",
+    ]
+    arguments = ["edit", tmp_path / "in.txt", "--out", tmp_path / "out.txt", "--json", *model]
+    done = CliRunner().invoke(main, map(str, arguments))
+    tokens, edited = json.loads(done.stdout)["tokens"], (tmp_path / "out.txt").read_text()
+    assert 0 < tokens["changed"] <= tokens["selected"] - tokens["protected"]
+    assert [edited.count(fact) for fact in (" not", "AB-1042", "twenty-five dollars")] == [2, 2, 2]
+
+
+def test_the_command_reports_selected_and_changed_apart(tmp_path, monkeypatch):
+    scorer = nullcontext(sure(" fine", easy=[" lovely", " five"]))
+    monkeypatch.setattr("agentsynth.edit.editing.open_scorer", lambda *_: scorer)
+    data = jsonl(tmp_path / "in.jsonl", {"body": "See the lovely five\x1b" * 100})
+    arguments = ["edit", data, "--model", "hf:any", "--out", tmp_path / "out.jsonl"]
+    printed = " ".join(CliRunner().invoke(main, map(str, arguments)).stdout.split())
+    changed = (tmp_path / "out.jsonl").read_text().count("fine")
+    assert "tokens in the field body" in printed
+    assert "0.99 to 1.00 200 " in printed
+    assert re.search(rf"Selected \(p ≥ 0.99\) 200 .* protected 100 .* Changed {changed} ", printed)

@@ -45,6 +45,7 @@ def is_fixed(marked, values=()):
         "run `make[[ clean]]` now",
         "```\nplain[[ words]]\n```",
         "```\nnever closed[[ words]]",
+        "<tool_response>\nplain[[ words]]\n</tool_response>",
         "    return[[ value]]",
         "x = the[[ value]]",
         "git commit[[ now]]",
