@@ -61,6 +61,8 @@ class _Executed:
 
 def _was_executed(scenario: Scenario, task: Task) -> bool:
     """Making a task runs its solution in a sandbox. Faults and checkers need another run."""
+    if scenario.blueprint.services or scenario.blueprint.servers:
+        return False  # their clocks and sequences are not ours, so only a second run proves it
     return not (task.broken or task.faults or scenario.templates[task.template].checkers)
 
 

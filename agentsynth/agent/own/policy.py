@@ -16,7 +16,7 @@ from agentsynth.agent.own.relay import relayed
 from agentsynth.agent.own.running import Running, ToolFailed
 from agentsynth.agent.policies import SAME_TURN, GaveOut, Policy
 from agentsynth.models import ContextOverflow, ModelDown, Reply, UnparseableOutput
-from agentsynth.records import Call, Task, Trajectory, Turn, Usage, digest
+from agentsynth.records import Call, Json, Task, Trajectory, Turn, Usage, digest
 from agentsynth.text.markup import valid_unicode
 
 _MOST_COMPLETIONS = 50  # between one turn and the next, after which the agent is going in circles
@@ -26,7 +26,7 @@ _MOST_COMPLETIONS = 50  # between one turn and the next, after which the agent i
 def playing(agent: OwnAgent, task: Task, trajectory: Trajectory) -> Iterator[Policy]:
     with ExitStack() as stack:
         stack.callback((desk := Desk()).close)
-        keywords = {"tools": deepcopy(trajectory.tools), "system": trajectory.system}
+        keywords: Json = {"tools": deepcopy(trajectory.tools), "system": trajectory.system}
         if agent.client:
             keywords["model"] = stack.enter_context(relayed(desk, agent.client.endpoint.model))
         running = Running(desk, agent.factory, keywords, agent.takes)
