@@ -52,7 +52,9 @@ class Console:
         except asyncio.LimitOverrunError:
             raise CodeBroken(f"it printed more than {MAX_OUTPUT >> 20} MB") from None
         except asyncio.IncompleteReadError as cut:
-            raise CodeBroken(f"its shell is gone. {_end_of(cut.partial)}".strip()) from None
+            raise CodeBroken(
+                f"`sh` has ended, or is not in the image. {_end_of(cut.partial)}"
+            ) from None
         return output, f"exit status {status}: {_end_of(errors or output)}" if status else ""
 
     async def _until_marker(self, stream: int) -> tuple[bytes, int]:

@@ -116,7 +116,7 @@ class _Arguments:
                 continue
             schema = self._references.expand(each["schema"])
             schema |= {key: each[key] for key in ("description",) if key in each}
-            place = {key: each[key] for key in ("name", "in", "style", "explode") if key in each}
+            place = {k: v for k, v in each.items() if k in ("name", "in", "style", "explode")}
             argument = f"{where}_{name}" if name in self.schemas else name
             self._add(argument, schema, place, where == "path" or each.get("required", False))
 
@@ -183,11 +183,12 @@ class _References:
     def _target(self, reference: str) -> Json:
         if not reference.startswith("#/"):
             raise Unsupported(f"it refers to {reference}. Bundle the document into one file")
-        names = [unquote(n).replace("~1", "/").replace("~0", "~") for n in reference.split("/")[1:]]
+        node: Any = self._root
         try:
-            return dict(
-                reduce(lambda at, n: at[int(n) if type(at) is list else n], names, self._root)
-            )
+            for part in reference.split("/")[1:]:
+                name = unquote(part).replace("~1", "/").replace("~0", "~")
+                node = node[int(name) if isinstance(node, list) else name]
+            return dict(node)
         except (LookupError, TypeError, ValueError):
             raise Unsupported(f"it refers to {reference}, which does not exist") from None
 

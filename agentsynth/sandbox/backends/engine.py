@@ -141,13 +141,14 @@ class DockerBackend(Backend):
     def _run(
         self, source: str | Path | None, settings: Json, no_volume: str = ""
     ) -> tuple[str, socket.socket]:
-        api = self._client.api
+        api, settings = self._client.api, dict(settings)
         container = api.create_container(
             self._image(source, no_volume),
             labels={LABEL: self._owner},
             healthcheck={"test": ["NONE"]},
             use_config_proxy=False,
-            **settings | {"host_config": api.create_host_config(**settings["host_config"])},
+            host_config=api.create_host_config(**settings.pop("host_config")),
+            **settings,
         )["Id"]
         streams = {"stdin": int("stdin_open" in settings), "stdout": 1, "stderr": 1, "stream": 1}
         connection = self._keep(api.attach_socket(container, streams))
@@ -157,7 +158,7 @@ class DockerBackend(Backend):
     def _shell(self, container: str) -> socket.socket:
         api = self._client.api
         try:
-            shell = api.exec_create(container, ["sh"], stdin=True)
+            shell = api.exec_create(container, ["sh"], stdin=True)["Id"]
             return self._keep(api.exec_start(shell, socket=True))
         except APIError as error:
             raise CodeBroken(str(error.explanation)) from error

@@ -15,10 +15,10 @@ from typing import IO
 
 PROGRAMS = """
     awk base64 basename bash cat chmod chown cmp comm cp cut date dd df diff dirname du echo env
-    expr false find git grep gunzip gzip head id kill ln localedef ls md5sum mkdir mkfifo mktemp mv nl
-    nohup od paste patch printf ps pwd readlink realpath rev rm rmdir sed seq setsid sh sha256sum
-    shuf sleep sort split stat tac tail tar tee test timeout touch tr true truncate uname uniq wc
-    which whoami xargs yes
+    expr false find git grep gunzip gzip head id kill ln localedef ls md5sum mkdir mkfifo mktemp
+    mv nl nohup od paste patch printf ps pwd readlink realpath rev rm rmdir sed seq setsid sh
+    sha256sum shuf sleep sort split stat tac tail tar tee test timeout touch tr true truncate
+    uname uniq wc which whoami xargs yes
 """.split()
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 SETTINGS = f"ENV PATH={SYSTEM_PATH}"

@@ -49,14 +49,14 @@ class Server:
 
     def tools(self) -> list[Any]:
         found: list[Any] = []
-        deadline, page = time.monotonic() + START_SECONDS, {"nextCursor": None}
+        wanted: dict[str, Any] = {}
+        deadline = time.monotonic() + START_SECONDS
         while True:
-            cursor = {"cursor": page["nextCursor"]} if page["nextCursor"] else {}
-            listing = self._ask("tools/list", cursor, max(deadline - time.monotonic(), 0))
-            found += listing["tools"]
-            page["nextCursor"] = listing.get("nextCursor")
-            if not page["nextCursor"]:
+            page = self._ask("tools/list", wanted, deadline - time.monotonic())
+            found += page["tools"]
+            if not page.get("nextCursor"):
                 return found
+            wanted = {"cursor": page["nextCursor"]}
 
     def call(self, name: str, arguments: dict[str, Any], seconds: float) -> tuple[str, bool]:
         """The result as a model reads it, and whether it is an error."""

@@ -44,7 +44,7 @@ def _request(
 ) -> tuple[str, bytes | None, dict[str, str]]:
     path, headers = quote(operation["path"], safe="/{}:@!$&'()*+,;=%"), dict(operation["headers"])
     query: list[tuple[str, str]] = []
-    body = {} if operation["needs_body"] else None
+    body: Any = {} if operation["needs_body"] else None
     for argument, value in arguments.items():
         place = operation["places"][argument]
         name = place["name"]
