@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from agentsynth.errors import BadInput
 from agentsynth.models.endpoint import Endpoint
 from agentsynth.models.metering import count_tokens
-from agentsynth.models.replies import Reply
+from agentsynth.models.replies import ModelDown, Reply
 from agentsynth.models.servers import Servers
 from agentsynth.models.sharing import shared
 from agentsynth.models.vllm import VllmServer
@@ -25,6 +25,7 @@ class Client:
     def __init__(self, endpoint: Endpoint, progress: Progress = SILENT) -> None:
         self.endpoint, self._progress = endpoint, progress
         self._local: LocalChat | None = None
+        self._vllm: VllmServer | None = None
 
     async def __aenter__(self) -> Self:
         endpoint = self.endpoint
@@ -37,9 +38,9 @@ class Client:
                 self._local = LocalChat(endpoint, stack.enter_context(shared(Engine, endpoint)))
             else:
                 if endpoint.backend == "vllm":
-                    server = stack.enter_context(shared(VllmServer, endpoint))
-                    await server.ready(self._progress)
-                    endpoint = endpoint.model_copy(update={"base_url": server.url})
+                    self._vllm = stack.enter_context(shared(VllmServer, endpoint))
+                    await self._vllm.ready(self._progress)
+                    endpoint = endpoint.model_copy(update={"base_url": self._vllm.url})
                 self._servers = Servers(endpoint)
                 stack.push_async_callback(self._servers.close)
             self._opened = stack.pop_all()
@@ -80,6 +81,11 @@ class Client:
             raise BadInput(
                 f"{self.endpoint.model} can only chat. For {path.lstrip('./')}, serve the model."
             )
-        value, usage = await self._servers.post(path, body, lambda x: (read(x), read_usage(x)))
+        try:
+            value, usage = await self._servers.post(path, body, lambda x: (read(x), read_usage(x)))
+        except ModelDown:
+            if self._vllm and (cause := self._vllm.last_words()):
+                raise ModelDown(cause) from None
+            raise
         count_tokens(self.endpoint.model, usage)
         return value

@@ -84,8 +84,11 @@ class VllmServer:
                             return
                 progress.advance(0, "".join(self._last_lines()[-1:]).rpartition("] ")[2][:60])
                 await asyncio.sleep(POLL)
-        heading = f"vLLM stopped while it loaded {self._model}. Its log ends:"
-        raise InfrastructureError("\n".join([heading, *self._last_lines()]))
+        raise InfrastructureError(self.last_words())
+
+    def last_words(self) -> str | None:
+        heading = f"The server of {self._model} has stopped. Its log ends:"
+        return None if self._process.poll() is None else "\n".join([heading, *self._last_lines()])
 
     def close(self) -> None:
         self._process.terminate()

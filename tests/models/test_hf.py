@@ -1,14 +1,16 @@
 import asyncio
 import json
 import sys
+from collections import Counter
 
 import pytest
 
 from agentsynth.errors import BadInput
 from agentsynth.models import Client, ContextOverflow, Endpoint, ModelDown
 from agentsynth.models.hf import attention, engine
+from agentsynth.models.hf.choosing import Chooser, Settings
 from agentsynth.models.hf.template import Template
-from agentsynth.models.hf.weights import load_model, load_tokenizer
+from agentsynth.models.hf.weights import load_model, load_tokenizer, torch
 from tests import till
 from tests.models import tiny
 
@@ -73,11 +75,17 @@ async def test_a_conversation_is_read_once(random_model, steps):
     assert second.turn.content == alone(random_model, messages)
 
 
-async def test_requests_wait_for_memory(random_model, steps, monkeypatch):
-    monkeypatch.setattr(engine, "CACHE_BYTES", 1)
-    async with Client(local(random_model)) as client:
-        replies = await asyncio.gather(*(client.chat(asking("hi")) for _ in range(3)))
-    assert len({each.turn.content for each in replies}) == 1 and max(map(len, steps)) == 1
+async def test_requests_give_way_when_memory_is_short(random_model, steps, monkeypatch):
+    async def answers():
+        async with Client(local(random_model, max_tokens=200)) as client:
+            replies = await asyncio.gather(*(client.chat(asking(text)) for text in "abc"))
+        return [each.turn.content for each in replies]
+
+    unhindered = await answers()
+    steps.clear()
+    monkeypatch.setattr(engine, "CACHE_BYTES", 400 * 512)  # 400 tokens
+    assert await answers() == unhindered
+    assert max(map(max, steps)) > 50  # an answer that was under way was read again
 
 
 async def test_sampling_and_stopping(random_model):
@@ -91,6 +99,13 @@ async def test_sampling_and_stopping(random_model):
         assert await text(top_k=1, response_format={}) == greedy
         word = next(each for each in greedy.split()[1:] if each.isascii())
         assert await text(temperature=0, stop=word) == greedy.partition(word)[0].strip()
+
+
+def test_tokens_are_drawn_by_their_probability():
+    choose = Chooser(Settings(max_tokens=1, seed=0, temperature=0.5))
+    logits = torch.tensor([0, 1, 0, 3, 0]).log()
+    drawn = Counter(choose([0], logits) for _ in range(1000))
+    assert drawn.keys() == {1, 3} and drawn[1] == pytest.approx(100, abs=30)
 
 
 async def test_the_context_ends_as_a_servers_does(random_model):
@@ -153,6 +168,9 @@ async def test_what_cannot_be_loaded_says_why(random_model, tmp_path, monkeypatc
             await Client(endpoint).__aenter__()
 
     await refused(local(tmp_path), "save_pretrained")
+    tiny.model("qwen2").save_pretrained(tmp_path)
+    await refused(local(tmp_path), "has no tokenizer")
+    await refused(local(tiny.save(tmp_path, tiny.model().model)), "lacks lm_head")
     await refused(local(random_model, extra={"logit_bias": {}}), "cannot honour logit_bias")
     await refused(local(random_model, chat_template="missing.jinja"), "Cannot read")
     for name in [name for name in sys.modules if name.startswith("agentsynth.models.hf.")]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ import pytest
 
 from agentsynth.cli import options
 from agentsynth.errors import BadInput, InfrastructureError
-from agentsynth.models import Client, Endpoint, keep_loaded
+from agentsynth.models import Client, Endpoint, ModelDown, keep_loaded
 from agentsynth.models.vllm import serve_arguments
 from tests.models import tiny
 
@@ -91,6 +92,16 @@ def test_the_server_stops_when_we_are_killed():
         pids = json.loads(user.stdout.readline())
         user.kill()
     assert all_end(pids)
+
+
+async def test_a_server_that_dies_later_shows_its_log():
+    async with Client(Endpoint(model="vllm:m")) as client:
+        pids = json.loads((await client.chat(HELLO)).turn.content)
+        os.kill(pids[0], signal.SIGKILL)
+        assert all_end(pids)
+        client._vllm._process.wait()
+        with pytest.raises(ModelDown, match=r"(?s)has stopped.*POST /v1/chat"):
+            await client.chat(HELLO)
 
 
 async def test_a_failed_start_shows_the_cause(monkeypatch):

@@ -24,7 +24,7 @@ class Cache:
 
     @property
     def bytes(self) -> int:
-        return sum(each.nbytes for pair in self.layers.values() for each in pair)
+        return len(self.layers) * sum(int(each.nbytes) for each in self.layers.get(0, ()))
 
     def prefix(self, length: int, room: int) -> "Cache":
         copy = Cache()

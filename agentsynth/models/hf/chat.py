@@ -51,7 +51,7 @@ class LocalChat:
                 return "stop"
             return "length" if len(so_far) >= end else None
 
-        request = Request(tokens, Chooser(settings, self._engine.model.device), finish_reason)
+        request = Request(tokens, Chooser(settings), finish_reason)
         self._engine.submit(request)
         reason = await asyncio.wrap_future(request.finished)
         answer = self._decode([token for token in tokens[start:] if token not in self._ends])

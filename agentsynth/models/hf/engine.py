@@ -14,7 +14,7 @@ from agentsynth.models.hf.attention import Cache, forward_apart, forward_packed,
 from agentsynth.models.hf.weights import context_length, load_model, load_tokenizer, torch
 from agentsynth.models.replies import ModelDown
 
-CACHE_BYTES = 3 * 2**30  # no request starts while those running hold more
+CACHE_BYTES = 4 * 2**30  # a request starts only while half is free, as those running will grow
 PROMPT_TOKENS_PER_STEP = 512
 _MOST_RUNNING = 64
 _MOST_KEPT = 128
@@ -64,6 +64,7 @@ class Engine:
             try:
                 with torch.inference_mode():
                     self._admit()
+                    self._make_room()
                     self._step()
             except Exception as error:  # out of memory, mostly; nobody may be left waiting
                 cause = str(error).partition("\n")[0]
@@ -78,8 +79,7 @@ class Engine:
             return
         if any(len(each.tokens) - each.cache.length > 1 for each in self._running):
             return
-        room = CACHE_BYTES - sum(each.cache.bytes for each in self._running)
-        if room <= 0:
+        if _bytes(self._running) > CACHE_BYTES / 2:
             return
         request, others = self._waiting.popleft(), [*self._running, *self._kept]
         self._running.append(request)
@@ -90,9 +90,17 @@ class Engine:
             request.cache = donor.cache.prefix(max(shared), len(request.tokens))
             if donor in self._kept and max(shared) == donor.cache.length:
                 self._kept.remove(donor)
-        room -= sum(each.cache.bytes for each in [request, *self._kept])
-        while self._kept and (room < 0 or len(self._kept) > _MOST_KEPT):
-            room += self._kept.pop(0).cache.bytes
+
+    def _make_room(self) -> None:
+        """Old prefixes go first. Then the newest requests wait, to be read again later."""
+        excess = _bytes(self._running + self._kept) - CACHE_BYTES
+        while self._kept and (excess > 0 or len(self._kept) > _MOST_KEPT):
+            excess -= self._kept.pop(0).cache.bytes
+        while excess > 0 and len(self._running) > 1:
+            request = self._running.pop()
+            excess -= request.cache.bytes
+            request.cache = Cache()
+            self._waiting.appendleft(request)
 
     def _step(self) -> None:
         work = [
@@ -110,6 +118,10 @@ class Engine:
                 with suppress(InvalidStateError):  # cancelled
                     request.finished.set_result(reason)
         self._running = [each for each in self._running if not each.finished.done()]
+
+
+def _bytes(requests: list[Request]) -> int:
+    return sum(each.cache.bytes for each in requests)
 
 
 def _shared_length(prompt: np.ndarray, other: Request) -> int:

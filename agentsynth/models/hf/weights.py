@@ -18,13 +18,20 @@ __all__ = ["context_length", "load_model", "load_tokenizer", "torch", "transform
 
 
 def load_tokenizer(source: str) -> Any:
-    return _load(transformers.AutoTokenizer, source)
+    tokenizer = _load(transformers.AutoTokenizer, source)
+    # Without its files, transformers makes up an empty one.
+    if "a b" not in tokenizer.decode(tokenizer.encode("a b")):
+        raise BadInput(f"hf:{source} has no tokenizer. Save it beside the model.")
+    return tokenizer
 
 
 def load_model(source: str) -> Any:
     """On a GPU if there is one, in its saved type. CPUs are far faster in float32."""
     device = torch.accelerator.current_accelerator(check_available=True)
-    model = _load(transformers.AutoModelForCausalLM, source, dtype="auto" if device else "float32")
+    options = {"dtype": "auto" if device else "float32", "output_loading_info": True}
+    model, report = _load(transformers.AutoModelForCausalLM, source, **options)
+    if missing := report["missing_keys"]:  # transformers would fill them with random numbers
+        raise BadInput(f"hf:{source} is not a whole language model: it lacks {min(missing)}.")
     try:
         return model.to(device or "cpu").eval()
     except torch.OutOfMemoryError as error:
