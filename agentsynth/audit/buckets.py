@@ -4,7 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from agentsynth.audit.measure import Figure, by_side, count_matrix, in_parts, sum_of_largest
+from agentsynth.audit.measure import (
+    Figure,
+    by_side,
+    count_matrix,
+    in_parts,
+    sum_of_largest,
+    trimmed,
+)
 from agentsynth.audit.splits import Floats, Pool, Splits
 from agentsynth.text.phrases import BUCKETS, FULLEST_BUCKETS
 
@@ -25,10 +32,9 @@ class Buckets:
         self.weights_per_feature = self._true_weights / self._sizes
 
     def figures(self) -> dict[str, Figure]:
-        totals = self._counts.sum(axis=1)
-
         def fullest(side: Splits) -> Floats:
-            share: Floats = sum_of_largest(side @ self._counts, FULLEST_BUCKETS) / (side @ totals)
+            counts = self._filled(side)
+            share: Floats = sum_of_largest(counts, FULLEST_BUCKETS) / counts.sum(axis=1)
             return share
 
         def gap(side: Splits) -> Floats:
@@ -46,7 +52,7 @@ class Buckets:
         }
 
     def curve(self, data: bool) -> list[tuple[int, float]]:
-        counts = (self._splits[0] == data) @ self._counts
+        counts = self._filled(self._splits[:1] == data)[0]
         shares = np.sort(counts)[::-1].cumsum() / counts.sum()
         return [(0, 0), *((n, float(shares[:n][-1])) for n in _CURVE)]
 
@@ -55,6 +61,10 @@ class Buckets:
         logs = self._true_weights[self._splits[0]]
         weights = np.exp(logs - logs.max())
         return float(weights.sum() ** 2 / (weights**2).sum() / len(weights))
+
+    def _filled(self, side: Splits) -> Floats:
+        counts: Floats = trimmed(side, self._counts.sum(axis=1)) @ self._counts
+        return counts
 
     def _with_their_twins(self) -> NDArray[np.int32]:
         """Groups in which each text has its nearest neighbour.

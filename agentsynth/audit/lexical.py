@@ -15,6 +15,7 @@ from agentsynth.audit.measure import (
     in_parts,
     side_values,
     sum_of_largest,
+    trimmed,
 )
 from agentsynth.audit.results import OverUsed
 from agentsynth.audit.splits import Floats, Pool, Splits, Test
@@ -86,8 +87,10 @@ def _distinct(pool: Pool, n: int) -> Figure:
 
 def _top_bigrams(pool: Pool) -> Figure:
     _, shared, unique = _shared([text.grams(2) for text in pool.texts])
+    sizes = lengths(pool) - 1
 
     def share(side: Splits) -> Floats:
+        side = trimmed(side, sizes)
         counts = side @ shared
         total: Floats = (counts.sum(axis=1) + side @ unique).clip(1)
         return sum_of_largest(counts, TOP_NGRAMS) / total

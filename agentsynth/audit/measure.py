@@ -46,6 +46,13 @@ def by_rank(values: Floats, splits: Splits) -> tuple[float, float, Floats]:
     return ours, theirs, splits @ ranks.astype(float)
 
 
+def trimmed(splits: Splits, sizes: Floats) -> Splits:
+    """The wordier side keeps its first texts only: a smaller sample always looks more peaked."""
+    before = np.cumsum(splits * sizes, axis=1) - sizes
+    kept: Splits = splits & (before < (~splits @ sizes).clip(1)[:, None])
+    return kept
+
+
 def side_values(values: Floats, splits: Splits) -> Floats:
     """A row of the side's own values for each split."""
     return np.broadcast_to(values, splits.shape)[splits].reshape(len(splits), -1)

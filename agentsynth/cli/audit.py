@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from agentsynth.cli import options
 from agentsynth.cli.options import PATH, endpoint
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 )
 @click.option("--reference-field", metavar="NAME", help="The same for HUMAN_DATA.")
 @click.option("--model", metavar="M", help="The prior for perplexity: hf:ID, or a name on vLLM.")
-@click.option("--base-url", metavar="URL", help="That model's vLLM server, ending in /v1.")
+@options.base_url
 @click.option(
     "--embeddings",
     metavar="E",

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from agentsynth.audit import audit as full_audit
 from agentsynth.audit import modelled
+from agentsynth.audit.buckets import Buckets
 from agentsynth.audit.lexical import lexical_figures
 from agentsynth.audit.splits import Pool
 from agentsynth.audit.splits import Test as MaxT
@@ -81,13 +82,15 @@ def test_false_alarms_are_bounded_over_all_measures_together():
     assert 8 <= alarms <= 34  # 20 are expected; twelve separate tests would give 184
 
 
-def test_distinct_n_is_taken_at_an_equal_number_of_words():
+def test_distinct_n_and_concentration_are_taken_at_an_equal_number_of_words():
     words = [text.split() for text in sentences(900, 0)]
     long = [
         " ".join(a + b + c) for a, b, c in zip(*(words[n:600:3] for n in range(3)), strict=True)
     ]
-    figure = lexical_figures(pool_of(long, map(" ".join, words[600:800])))["distinct_1"]
-    assert figure.data == pytest.approx(figure.reference, rel=0.15)
+    pool = pool_of(long, map(" ".join, words[600:800]))
+    figures = lexical_figures(pool) | Buckets(pool).figures()
+    for name in "distinct_1", "fullest_buckets":
+        assert figures[name].data == pytest.approx(figures[name].reference, rel=0.08)
     exact = lexical_figures(pool_of(["a b", "a c"], ["d e", "f g"]))["distinct_1"]
     assert (exact.data, exact.reference) == (0.75, 1)
 
