@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from agentsynth.cli.options import PATH, endpoint
+from agentsynth.cli import options
+from agentsynth.cli.options import PATH
 
 if TYPE_CHECKING:
     from agentsynth.edit import Summary
@@ -18,7 +19,7 @@ _BAR = 40  # characters, for the fullest bin
 @click.option(
     "--model", required=True, metavar="M", help="hf:ID, vllm:ID, or a name at --base-url."
 )
-@click.option("--base-url", metavar="URL", help="A vLLM server.")
+@options.base_url
 @click.option("--out", required=True, metavar="FILE", type=PATH, help="The edited copy.")
 @click.option("--p", default=0.99, show_default=True, help="Select tokens at least this probable.")
 @click.option("--top-k", default=8, show_default=True, help="Redraw them from this many likeliest.")
@@ -61,7 +62,7 @@ def command(
     from agentsynth.errors import BadInput
     from agentsynth.gate import GateSettings
 
-    prior = endpoint("--model", model, base_url)
+    prior = options.endpoint("--model", model, base_url)
     if prior is None:
         raise BadInput("Editing needs a language model. Name one as --model hf:ID.")
     with progress_bar() as progress:
