@@ -8,8 +8,8 @@ from agentsynth.sandbox import Pool
 from agentsynth.scenario import Scenario
 from agentsynth.verify import Evidence
 
-# The worker's words. A tool that merely prints them does so again, and so is not excused.
-TIMED_OUT = re.compile(r"timed out after [\d.e+-]+ s\b")
+# The worker's words, or a tool's own. One that merely prints them does so again when tried alone.
+TIMED_OUT = re.compile(r"(timed out|stopped) after [\d.e+-]+ ?s", re.IGNORECASE)
 
 
 class Overloaded(Exception):

@@ -121,9 +121,9 @@ class Gate:
         self, run: Run, embeddings: Embeddings, reviews: dict[str, Review], progress: Progress
     ) -> list[Stage]:
         return self._unskipped(
-            self._against and Decontaminate(self._against, run, embeddings),
+            Decontaminate(self._against, run, embeddings) if self._against else None,
             *map(PluginStage, self._plugins),
-            self._judge and Judge(self._judge, ModelCalls(run), reviews, progress),
+            Judge(self._judge, ModelCalls(run), reviews, progress) if self._judge else None,
         )
 
     def _unskipped(self, *stages: Stage | None) -> list[Stage]:

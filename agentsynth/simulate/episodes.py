@@ -30,12 +30,12 @@ class Episodes:
         self._run, self._player, self._progress = run, player, progress
         self._budget = budget or Budget(run)
         self._outcomes: Counter[str] = Counter()
-        self._outages = 0
+        self._outages = self._in_flight = 0
 
     async def play_all(
         self, count: int, sampling: Sampling, concurrency: int, seed: int = 0
     ) -> None:
-        places = asyncio.Semaphore(concurrency)
+        places, self._in_flight = asyncio.Semaphore(concurrency), concurrency
         waiting: asyncio.Queue[tuple[Task, int] | None] = asyncio.Queue(_DRAWN_AHEAD)
 
         async def supply() -> None:
@@ -99,8 +99,8 @@ class Episodes:
     def _count(self, trajectory: Trajectory) -> None:
         self._outcomes[trajectory.outcome] += 1
         self._outages = self._outages + 1 if trajectory.stop_reason in _OUTAGES else 0
-        # A lost container takes all its episodes with it at once, and is then replaced.
-        patience = _PATIENCE * (10 if trajectory.stop_reason == "sandbox_lost" else 1)
+        # An engine that restarts takes all episodes with it at once, and may do so again.
+        patience = _PATIENCE + 2 * self._in_flight * (trajectory.stop_reason == "sandbox_lost")
         if self._outages >= patience:
             raise InfrastructureError(
                 f"Stopped after {self._outages} episodes in a row met an error: {trajectory.error}"

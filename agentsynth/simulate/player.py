@@ -104,7 +104,7 @@ class LocalPlayer:
         draft = partial(draft_task, cell, seed, pool, self._models.generator, prove=prove)
         try:
             task = await draft()
-            if not TIMED_OUT.search(task.broken or ""):
+            if not TIMED_OUT.search(task.broken):
                 return task
             async with self._one_at_a_time:  # the machine may have been at fault, not the solution
                 return await draft()
@@ -124,9 +124,7 @@ class LocalPlayer:
         if self.roles.teacher and why == "first_batch":
             for turn in trajectory.turns:
                 turn.flaw = "written_by_the_student" if turn.role == "assistant" else None
-        if trajectory.stop_reason == "sandbox_lost":
-            await _wait_for_sandboxes(pool)
-        return trajectory
+        return await _recovered(trajectory, pool)
 
     async def branch(self, task: Task, failed: Trajectory) -> Trajectory | None:
         """Play on from the turn that decided a failure: by the model, or else by the solution."""
@@ -135,7 +133,7 @@ class LocalPlayer:
         if turning is None:
             return None
         chosen, spent = turning.rescue, []
-        for _ in range(TRIES):
+        for _ in range(0 if chosen.outcome == "errored" else TRIES):
             again = await play(scenario, task, pool, self._cast("branch"), (failed, turning.turn))
             spent.append(again.usage)
             if again.outcome == "errored" or _improves_on(again, failed, turning.turn):
@@ -143,7 +141,7 @@ class LocalPlayer:
                 break
         chosen.usage.prompt_tokens = sum(each.prompt_tokens for each in spent)
         chosen.usage.completion_tokens = sum(each.completion_tokens for each in spent)
-        return chosen
+        return await _recovered(chosen, pool)
 
     def _cast(self, why: str) -> Cast:
         writer = self._models.teacher or self._models.student
@@ -181,6 +179,12 @@ def require_programs(scenarios: list[Scenario], backend: Backend) -> None:
             raise InfrastructureError(
                 f"{scenario.name} needs {', '.join(lacking)}. Install that, or use Docker."
             )
+
+
+async def _recovered(trajectory: Trajectory, pool: Pool) -> Trajectory:
+    if trajectory.stop_reason == "sandbox_lost":
+        await _wait_for_sandboxes(pool)
+    return trajectory
 
 
 async def _wait_for_sandboxes(pool: Pool) -> None:

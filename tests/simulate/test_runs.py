@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 
 import docker
 import pytest
@@ -17,21 +16,10 @@ from agentsynth.sandbox.backends import DockerBackend, LocalBackend
 from agentsynth.sandbox.backends.engine import LABEL
 from agentsynth.simulate import replay, require_sound
 from tests import till
+from tests.simulate.rig import containers, wait_until
 from tests.stub_server import call, in_turn, say
 
 SHOP = till.ROOT / "scenarios/shop.yaml"
-
-
-def containers(pid):
-    found = docker.from_env().api.containers(all=True, filters={"label": LABEL})
-    return [each for each in found if f"/{pid}/" in each["Labels"][LABEL]]
-
-
-def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_the_library_runs_in_docker_and_its_counts_add_up(tmp_path, needs_docker):
