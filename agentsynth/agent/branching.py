@@ -14,7 +14,7 @@ from agentsynth.verify import Evidence
 @dataclass(frozen=True)
 class Turning:
     turn: int  # of the failed trajectory: the task could still be passed before it, and not after
-    rescue: Trajectory  # the solution taking over at that turn, and passing
+    rescue: Trajectory  # the solution taking over at that turn; it passed, or lost its sandbox
 
 
 async def deciding_turn(
@@ -31,7 +31,8 @@ async def deciding_turn(
         cast = Cast(ScriptedPolicy(remaining_steps(seen), already_taken=taken))
         rescue = await play(scenario, task, pool, cast, branch=(failed, index))
         if rescue.outcome == "errored":
-            return None
+            # A lost sandbox is reported, to be tried again. A replay would only diverge again.
+            return Turning(index, rescue) if rescue.stop_reason == "sandbox_lost" else None
         if rescue.outcome == "passed":
             ours, theirs = rescue.turns[index], failed.turns[index]
             same = (ours.content, ours.calls) == (theirs.content, theirs.calls)

@@ -46,6 +46,7 @@ class Symptom:
 async def symptom_of(scenario: Scenario, task: Task, failed: Trajectory, pool: Pool) -> Symptom:
     """Its turn is None where replay finds none that is to blame."""
     turning = await deciding_turn(scenario, task, failed, pool)
+    turning = turning if turning and turning.rescue.outcome == "passed" else None
     turn = turning.turn if turning else None
     broken = [check for check in failed.checks if not check.passed]
     # Stopping early breaks every rule about what comes later, so only a breach at the turn counts.
