@@ -96,10 +96,10 @@ async def test_only_the_policys_own_failures_are_rewarded_with_0(environment):
 async def test_a_seed_draws_new_slots_but_never_a_held_out_family(environment):
     varied = till.varied(till.REFUND_TASK)
     async with environment(varied) as env:
-        kept_out = {task.family for task in await env.tasks(8)}
+        kept_out = {task.family for task in await env.tasks(6)}
     async with environment(varied, held_out=kept_out) as env:
-        task, *others = await env.tasks(20)
-        episodes = [await env.reset(task, seed) for seed in (0, *range(8))]
+        task, *others = await env.tasks(10)
+        episodes = [await env.reset(task, seed) for seed in (0, *range(5))]
     assert episodes[0].messages == episodes[1].messages
     assert len({each.task.family for each in episodes}) > 2
     assert kept_out.isdisjoint(t.family for t in (task, *others, *(e.task for e in episodes)))

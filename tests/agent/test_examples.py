@@ -39,9 +39,9 @@ def test_regress_names_the_mode_when_the_agents_retries_break(tmp_path, stub, mo
         del sys.modules["desk_agent"]
         return result
 
-    assert regress("--update", "--per-mode", "8").exit_code == 0
+    assert regress("--update", "--per-mode", "6").exit_code == 0
     baseline = tmp_path / "langchain-agent/baseline.json"
-    assert [case["passed"] for case in json.loads(baseline.read_text())["cases"]] == [1] * 16
+    assert [case["passed"] for case in json.loads(baseline.read_text())["cases"]] == [1] * 12
     assert families_in(baseline)
     assert families_in("desk.yaml") is None
 

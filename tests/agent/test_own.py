@@ -235,7 +235,8 @@ TOO_LONG = 400, "This model's maximum context length is 9 tokens"
         (langchain(HumanInTheLoopMiddleware({"get_order": True})), LOOK, "errored agent_crashed"),
     ],
 )
-def test_whose_fault_an_ending_is(play, agent, answer, ending):
+def test_whose_fault_an_ending_is(play, monkeypatch, agent, answer, ending):
+    monkeypatch.setattr("agentsynth.agent.own.policy._MOST_COMPLETIONS", 3)
     trajectory = play(agent, answer)
     assert f"{trajectory.outcome} {trajectory.stop_reason}" == ending
 

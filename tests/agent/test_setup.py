@@ -90,8 +90,8 @@ def test_mining_confirms_a_cause_on_the_agent_and_keeps_its_prompt(tmp_path, run
     }
     path = till.write(tmp_path / "s", task, modes=["rate_limit"], mix={"language": {"zh": 0}})
     folder = run(path, agent="by_rules:prompted", system="prompt.md", tasks=20).run
-    for _ in range(2):  # the second adds to the folder, which must still match its source
-        found = mine(folder, out="mined", agent="by_rules:prompted", variants=2, sandbox="local")
+    found = mine(folder, out="mined", agent="by_rules:prompted", variants=2, sandbox="local")
+    mine(folder, out="mined", variants=2, sandbox="local")  # the copy still matches its source
     (group,) = found.groups
     assert "rate_limit" in str(group.cause)
     assert group.cause.confirmed
