@@ -43,7 +43,8 @@ def shows(data: str, value: str) -> bool:
 
 
 def names_an_id(argument: str) -> bool:
-    return argument.rpartition("_")[2] in ("id", "ids")
+    camel_case = argument.endswith(("Id", "Ids", "ID", "IDs"))
+    return camel_case or argument.rpartition("_")[2] in ("id", "ids")
 
 
 def parts(value: Any) -> Iterator[str]:
