@@ -3,6 +3,7 @@ import random
 import pytest
 
 from agentsynth.gate.dedup import CROWD
+from agentsynth.gate.semantic import HELD
 from tests.gate.talk import TOOLS, chat, gate, read, refund, say, talk, user
 
 POLICY = "You serve the customers of a small shop, and are brief and polite. " * 60
@@ -140,3 +141,22 @@ def test_an_endpoint_embeds_each_text_once_ever(tmp_path, server):
     assert gate(tmp_path, **settings).reasons == {"b:1": "same_meaning"}
     sent = [text for _, body in server.requests for text in body["input"]]
     assert sorted(sent) == sorted(["退款", "退钱", "改签", "Noted."])
+
+
+@pytest.mark.parametrize("kept", [3, HELD, HELD + 3])
+def test_a_duplicate_in_meaning_is_found_whichever_batch_its_original_was_in(
+    tmp_path, server, monkeypatch, kept
+):
+    letters = "abcdefghijklmnop"[:kept]
+
+    def answer(_, body):
+        vectors = ([text[0] == letter for letter in f"{letters}N"] for text in body["input"])
+        return {"data": [{"index": n, "embedding": [*map(int, v)]} for n, v in enumerate(vectors)]}
+
+    server.answer = answer
+    monkeypatch.setattr("agentsynth.gate.pipeline.BATCH", 1)
+    chats = [chat(letter * n, letter * n) for n in (1, 2) for letter in letters]
+    embeddings = {"model": "e", "base_url": server.url}
+    gated = gate(tmp_path, chats, only=["semantic"], embeddings=embeddings)
+    assert gated.kept == [f"{letter}:1" for letter in letters]
+    assert gated.reasons == {f"{letter * 2}:1": "same_meaning" for letter in letters}
