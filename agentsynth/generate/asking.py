@@ -35,7 +35,6 @@ def prompt(system: str, examples: list[tuple[str, Json]], question: str) -> list
 class Asker:
     client: Client
     answers: sqlite3.Connection
-    paid: int = 0  # requests that were sent, and not answered from the store
 
     async def ask(self, messages: list[Json], schema: Json, occasion: str) -> str:
         """`occasion` tells apart requests that are alike and need answers of their own."""
@@ -53,7 +52,6 @@ class Asker:
             text = (await self.client.chat(messages, **fields)).turn.content
         except UnparseableOutput:
             text = ""
-        self.paid += 1
         with self.answers:
             self.answers.execute("REPLACE INTO answers VALUES (?, ?)", (key, text))
         return text

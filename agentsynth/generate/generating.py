@@ -149,12 +149,13 @@ async def _generate(
         progress.start("Running the seeds")
         runner = Runner(scenario, pool, money_fields(scenario))
         seeds = await find_seeds(runner, off_limits, notes)
-        model, judge = Client(job.model, progress), Client(job.judge, progress)
+        model = Client(job.model, progress)
+        judge = model if job.judge == job.model else Client(job.judge, progress)
         requests = [wording.text for seed in seeds for wording in seed.wordings]
         bench = Bench(runner, Asker(model, folder.answers), off_limits, seeds, notes, requests)
         method.bench = bench
         await method.prepare()
-        for client in (model, judge):
+        for client in dict.fromkeys([model, judge]):
             await stack.enter_async_context(client)
         votes = Votes(Asker(judge, folder.answers), scenario, seeds)
         lineage = {"method": job.method, "generator": job.model.model, "judge": job.judge.model}

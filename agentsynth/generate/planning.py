@@ -34,12 +34,13 @@ _DESCRIBED = [
         {"request": "Could you move my booking {booking} to {day}?"},
     ),
     (
-        "Did: cancel_booking(id={booking}): Cancel a booking.\nTold the user: the refund\n"
+        "Did: get_booking(id={booking}): Show a booking.\nTold the user: the room\nUse {booking}.",
+        {"request": "Which room is {booking} in?"},
+    ),
+    (
+        "Did: cancel_booking(id={booking}): Cancel a booking.\n"
         "Only if: nights is less than {limit}\nUse {booking}, {limit}.",
-        {
-            "request": "If booking {booking} is for less than {limit} nights, cancel it and tell"
-            " me what refund I get."
-        },
+        {"request": "If booking {booking} is for less than {limit} nights, cancel it."},
     ),
 ]
 _MOST_TOLD = 3
@@ -76,12 +77,13 @@ def inventing(
     system = _INVENTING.format(tools=tools, policy=policy, no_values=NO_VALUES)
     told = {n: 0 for trace in ground.traces.values() for n in news(trace)}
     question = (
-        f"{wish}\nThe user knows {listed(source.slots)}. Results: {listed(told)}.{_in(source)}"
+        f"Results, for `tell` only if asked for: {listed(told)}.\n"
+        f"The user knows {listed(source.slots)}.\n{wish}{_in(source)}"
     )
     calls = [
         _call_schema(bench, tool, ground.values)
         for tool in scenario.schemas
-        if not source.rules("never", tool)
+        if tool not in source.barred
     ]
     results = {"enum": [f"{{{each}}}" for each in told]} if told else TEXT
     schema = record_of(

@@ -19,7 +19,7 @@ from agentsynth.generate.placeholders import (
 from agentsynth.generate.refusal import Refusal
 from agentsynth.records import Call, Change, Json, Obligation, Record
 from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, Session
-from agentsynth.scenario import Scenario
+from agentsynth.scenario import Scenario, Template
 from agentsynth.scenario.spec import SlotSpec
 from agentsynth.text.markup import json_or_text
 from agentsynth.text.schemas import ToolSchemas
@@ -50,6 +50,7 @@ class Source:
     draw: Json  # in the worker's terms, as is `prepare`
     prepare: Json | None
     obligations: list[Obligation]
+    barred: frozenset[str]  # tools that its tasks may not call
 
     def with_choices(self, slots: dict[str, SlotSpec]) -> "Source":
         """Slots that have `choices` need no draw, so any task can borrow them."""
@@ -105,6 +106,12 @@ def _outdated(column: str, value: Any, later: list[Ran]) -> bool:
         for each in later
         for change in each.changes
     )
+
+
+def barred_tools(scenario: Scenario, own: Template) -> frozenset[str]:
+    """A tool that some task must never call depends on the policy. Only its own draws are safe."""
+    rules = (rule for each in scenario.templates.values() for rule in each.obligations)
+    return frozenset(rule.tool for rule in rules if rule.kind == "never") - own.outline.calls
 
 
 def result_name(tool: str, earlier: Iterable[str]) -> str:
@@ -163,7 +170,7 @@ class Runner:
         rng: Random,
         waiting: tuple[str, ...],
     ) -> None:
-        if call.tool not in self.scenario.schemas or source.rules("never", call.tool):
+        if call.tool not in self.scenario.schemas or call.tool in source.barred:
             raise Refusal("bad_call", f"There is no tool `{call.tool}` to call here.")
         for rule in source.rules("before", call.tool):
             first = rule.names[0]

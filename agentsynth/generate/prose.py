@@ -49,7 +49,7 @@ def invented_value(text: str, known: str) -> str:
         *map(
             str, sorted(loose_numbers(text) - loose_numbers(known) - {1})
         ),  # "one" is a pronoun too
-        *sorted(names(text) - {*words(known), "id", "ids", "ok"}),
+        *sorted(names(text) - {*words(known), "id", "ids", "ok", "asap"}),
     ]
     return found[0] if found else ""
 

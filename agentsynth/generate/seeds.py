@@ -15,7 +15,7 @@ from agentsynth.generate.placeholders import (
     result_values,
     slot_value,
 )
-from agentsynth.generate.plans import Plan, Planned, Runner, Source, result_name
+from agentsynth.generate.plans import Plan, Planned, Runner, Source, barred_tools, result_name
 from agentsynth.generate.toolkit import STAND_IN
 from agentsynth.records import Json, Task
 from agentsynth.scenario import Scenario, Template
@@ -136,7 +136,14 @@ def _source(scenario: Scenario, template: Template, language: str) -> Source:
         kept = {name: slots.get(name, declared[name]) for name in template.outline.slots}
         entry["slots"] = {k: v.model_dump(exclude_defaults=True) for k, v in kept.items()}
     return Source(
-        template.name, language, slots, entry, template.draw, template.prepare, template.obligations
+        template.name,
+        language,
+        slots,
+        entry,
+        template.draw,
+        template.prepare,
+        template.obligations,
+        barred_tools(scenario, template),
     )
 
 
@@ -159,6 +166,8 @@ def _plan(task: Task, template: Template, source: Source, wordings: list[Wording
     # Those values that the author's `says` names come first, since two may be equal by chance.
     asked = template.spec.model_dump_json(include={"expect"})
     ranked = sorted(results, key=lambda name: name.rpartition(".")[2] not in asked)
+    required = {value for group in request.says for value in group}
+    ranked = [name for name in ranked if required.issuperset(parts(results[name].value))]
     tell = []
     for group in request.says:
         told = next((n for n in ranked if group[0] in parts(results[n].value)), None)
@@ -166,6 +175,8 @@ def _plan(task: Task, template: Template, source: Source, wordings: list[Wording
         if len(group) > 1 or not (told or repeated):
             return None
         tell += [f"{{{told}}}"] * (not repeated and f"{{{told}}}" not in tell)
+    if set(mentioned(plain[0])) - set(mentioned([call.args for call in calls])):
+        return None  # the solution picks from a result by what the user said
     return Plan(request=plain[0], calls=calls, tell=tell)
 
 

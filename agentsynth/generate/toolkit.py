@@ -8,10 +8,10 @@ from pathlib import Path
 
 from agentsynth.errors import BadInput
 from agentsynth.generate.placeholders import NAME, field_of
-from agentsynth.generate.plans import Planned, Runner, Source
+from agentsynth.generate.plans import Planned, Runner, Source, barred_tools
 from agentsynth.generate.refusal import Refusal
 from agentsynth.mine.copying import as_yaml
-from agentsynth.records import Json, Obligation
+from agentsynth.records import Json
 from agentsynth.sandbox import CodeBroken
 from agentsynth.scenario import Scenario
 from agentsynth.scenario.document import Document, read_text
@@ -69,9 +69,11 @@ def is_money(name: str) -> bool:
     return name.rpartition("_")[2] in _MONEY
 
 
-async def sources_in_state(runner: Runner, obligations: list[Obligation]) -> list[Source]:
+async def sources_in_state(runner: Runner) -> list[Source]:
     """One for each table that holds what a tool takes. Numbers and dates are chosen here."""
     scenario = runner.scenario
+    stand_in = scenario.templates[STAND_IN]
+    rules = stand_in.obligations, barred_tools(scenario, stand_in)
     parameters = {
         name: schema
         for tool in scenario.schemas.values()
@@ -87,7 +89,7 @@ async def sources_in_state(runner: Runner, obligations: list[Obligation]) -> lis
     def source(name: str, slots: dict[str, SlotSpec], sql: str | None) -> Source:
         draw: Json = {"hook": None, "sql": sql, "choices": {}}
         entry = {"draw": {"sql": sql}} if sql else {}
-        return Source(name, "en", slots, entry, draw, None, obligations).with_choices(offered)
+        return Source(name, "en", slots, entry, draw, None, *rules).with_choices(offered)
 
     sources, wanted = [], [name for name in parameters if name not in offered]
     for table, columns in (await _tables(runner)).items():

@@ -13,6 +13,7 @@ from agentsynth.generate.asking import TEXT, Asker, prompt, read_object, record_
 from agentsynth.generate.candidates import SEARCH, TESTS, Candidate, Gist
 from agentsynth.generate.placeholders import field_of, mentioned, result_values
 from agentsynth.generate.planning import signature
+from agentsynth.generate.plans import Planned
 from agentsynth.generate.refusal import Refusal
 from agentsynth.generate.seeds import Seed
 from agentsynth.generate.vocabulary import unaccounted
@@ -25,16 +26,17 @@ VOTES = 3
 _SHOWN_RESULT = 1500  # characters
 _SOLVING = """You read a user's message to an agent with these tools:
 {tools}
-List in `calls` the calls that it asks for. List in `tell` what the user asks to be told, if \
-anything."""
+List in `calls` the calls that it asks for. List in `tell` what the user asks to be told: \
+"nothing" unless they ask for information."""
+_NOTHING = "nothing"
 _SOLVED: list[tuple[str, Json]] = [
     (
-        "Message: Which room is B7 in?\nCould be told: guest, room, nights",
+        "Fields: guest, room, nights\nMessage: Which room is B7 in?",
         {"calls": [{"tool": "get_booking", "args": {"id": "B7"}}], "tell": ["room"]},
     ),
     (
-        "Message: Please cancel my booking B9.\nCould be told: refund, room",
-        {"calls": [{"tool": "cancel_booking", "args": {"id": "B9"}}], "tell": []},
+        "Fields: refund, room\nMessage: Please cancel my booking B9.",
+        {"calls": [{"tool": "cancel_booking", "args": {"id": "B9"}}], "tell": [_NOTHING]},
     ),
 ]
 _ANSWERING = "Answer the question in a few words, from the passages alone."
@@ -103,9 +105,13 @@ class Votes:
         call = record_of(tool={"enum": list(self.scenario.schemas)}, args={"type": "object"})
         form: Json = {
             "calls": {"type": "array", "items": call, "maxItems": len(gist.plan.calls) + 2},
-            "tell": {"type": "array", "items": {"enum": fields or [""]}, "maxItems": len(told) + 2},
+            "tell": {
+                "type": "array",
+                "items": {"enum": [_NOTHING, *fields]},
+                "maxItems": len(told) + 2,
+            },
         }
-        question = f"Message: {request.text}\nCould be told: {', '.join(fields)}"
+        question = f"Fields: {', '.join(fields)}\nMessage: {request.text}"
         if condition := gist.condition:
             subject, limit = field_of(condition.result), request.slots[condition.slot]
             options = [f"{subject} {test} {limit}" for test in (*TESTS.values(), *_OTHER_TESTS)]
@@ -113,7 +119,7 @@ class Votes:
             question += f"\nSay in `only_if` when to act: {'; '.join(form['only_if']['enum'])}"
         messages = prompt(_SOLVING.format(tools=tools), _SOLVED, question)
         answer = await self._ask(messages, record_of(**form), occasion)
-        asked = _strings(answer.get("tell"))
+        asked = _strings(answer.get("tell")) - {_NOTHING}
         if condition and condition.result not in mentioned(gist.plan.tell):
             asked -= {subject}
         agrees = asked == told and _same_calls(answer.get("calls"), gist, task)
@@ -147,35 +153,28 @@ def _strings(answer: object) -> set[str]:
     return set(map(str, answer)) if isinstance(answer, list) else set()
 
 
-def _is_a_read(call: Json) -> bool:
-    return named_like_a_read(str(call.get("tool")))
-
-
 def _same_calls(answer: object, gist: Gist, task: Task) -> bool:
     """The same writes, with each value that the user said in the same place. Reads are free."""
     calls = [each for each in answer if isinstance(each, dict)] if isinstance(answer, list) else []
-    reads = {step.tool for step in task.solution if not step.changes}
-    reads -= {step.tool for step in task.solution if step.changes}
+    reads = {step.tool for step in task.solution} - {s.tool for s in task.solution if s.changes}
     writes = [call for call in gist.plan.calls if call.tool not in reads]
-    theirs = [call for call in calls if str(call.get("tool")) not in reads]
     planned = {call.tool for call in writes}
-    theirs = [c for c in theirs if str(c.get("tool")) in planned or not _is_a_read(c)]
-    said = {
-        f"{{{name}}}": task.requests[0].slots.get(name) for name in mentioned(gist.plan.request)
-    }
+    tools = [tool for call in calls if (tool := str(call.get("tool"))) not in reads]
+    theirs = [tool for tool in tools if tool in planned or not named_like_a_read(tool)]
+    said = {f"{{{name}}}": task.requests[0].slots[name] for name in mentioned(gist.plan.request)}
 
-    def matches(call: Json, tool: str, args: Json) -> bool:
-        given = call["args"] if isinstance(call.get("args"), dict) else {}
-        wanted = {
-            k: said.get(str(v), v) for k, v in args.items() if str(v) in said or not mentioned(v)
-        }
-        return call.get("tool") == tool and all(
-            states(str(given.get(key)), value) for key, value in wanted.items()
+    def is_made(ours: Planned) -> bool:
+        fixed = {k: v for k, v in ours.args.items() if not mentioned(v) and ours in writes}
+        wanted = fixed | {k: said[str(v)] for k, v in ours.args.items() if str(v) in said}
+        if ours not in writes and len(wanted) < 2:  # one value cannot be in the wrong place
+            return True
+        given = (call.get("args") for call in calls if call.get("tool") == ours.tool)
+        return any(
+            isinstance(args, dict) and all(states(str(args.get(k)), v) for k, v in wanted.items())
+            for args in given
         )
 
-    return len(theirs) == len(writes) and all(
-        any(matches(call, write.tool, write.args) for call in theirs) for write in writes
-    )
+    return len(theirs) == len(writes) and all(map(is_made, gist.plan.calls))
 
 
 def _transcript(task: Task) -> list[str]:

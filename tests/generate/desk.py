@@ -22,7 +22,7 @@ _ASKS_FOR = {
     "extend_loan": r"(?:[Aa]dd|[Ee]xtend.*by) (?P<days>\d+)",
     "pay_fine": r"[Pp]ay \$?(?P<amount>[\d.]*\d)",
 }
-_TOLD = {"fine": "fine for", "title": "title|[Ww]hich book", "days_left": "how many days left"}
+_TOLD = {"fine": "fine for", "title": "[Tt]itle|[Ww]hich book", "days_left": "how many days left"}
 _SPOILT = re.compile("copy of the terms|the manager|voucher|premium")
 
 
@@ -66,7 +66,7 @@ def _plain_speech(question):
 
 
 def _reading(question):
-    message = question.partition("\n")[0]
+    message = re.search("Message: (.*)", question)[1]
     loan = re.search(r"L\d+", message)[0]
     found = {tool: re.search(pattern, message) for tool, pattern in _ASKS_FOR.items()}
     calls = [{"tool": t, "args": {"loan_id": loan, **m.groupdict()}} for t, m in found.items() if m]

@@ -56,7 +56,7 @@ def test_self_instruct_writes_a_folder_that_stands_alone(grow, run, tmp_path):
 def test_evol_adds_a_constraint_a_step_and_a_second_task(grow, run):
     def longer(_):
         return RETURN | {
-            "request": "Name the title of {loan}, pay {amount}, add {days} days, take back the book.",
+            "request": "Title of {loan}? Pay {amount}, add {days} days, take back the book.",
             "tell": ["{get_loan.title}"],
             "calls": [
                 {"tool": "pay_fine", "args": {"loan_id": "{loan}", "amount": "{amount}"}},

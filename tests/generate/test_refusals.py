@@ -48,15 +48,33 @@ def test_poor_speech_is_repaired_without_a_new_plan_and_counted_apart(grow):
         right | {"confirm": "Shall I extend it?"},
         right | {"confirm": "I have added {days} days."},
         right | {"reply": "Done, it is due on March 3."},
-        right | {"reply": "I have refunded your loan."},
         right,
     ]
 
-    made = grow(Model(extension(), "no second plan", speech=speech), repairs=4)
+    made = grow(Model(extension(), "no second plan", speech=speech), repairs=3)
 
     reasons = [each.reason for each in made.outcomes[0].attempts]
-    assert reasons == ["missing_value", "unclear_speech", "invented_value", "check", ""]
+    assert reasons == ["missing_value", "unclear_speech", "invented_value", ""]
     assert (made.counts["accepted_without_repair"], made.counts["accepted"]) == (0, 1)
+
+
+def test_what_check_finds_goes_back_too(grow):
+    speech = [{"reply": "It is {get_loan.fine}, and the loan has been cancelled."}]
+
+    (outcome,) = grow(Model(FINE, speech=speech)).outcomes
+
+    assert outcome.reason == "check"
+    assert "would not be a sample (unbacked_claim)" in outcome.evidence
+
+
+def test_a_tool_that_a_task_must_never_call_keeps_to_the_draws_of_its_own_seeds(grow, tmp_path):
+    declines = till.STATUS_TASK | {"rules": [{"never": "add_note"}]}
+    note = {"tool": "add_note", "args": {"text": "{order}"}}
+    scenario = till.write(tmp_path / "till", tasks={"job": till.REFUND_TASK, "no": declines})
+
+    made = grow(Model({"request": "Note {order}.", "calls": [note], "tell": []}), scenario)
+
+    assert (made.outcomes[0].parents, made.outcomes[0].reason) == (("job",), "bad_call")
 
 
 def test_a_write_may_store_only_what_the_request_says(grow, tmp_path):

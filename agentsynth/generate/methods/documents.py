@@ -24,7 +24,7 @@ from agentsynth.text.words import words
 MAX_BYTES = 2 << 20
 _SHORTEST, _LONGEST_ANSWER = 6, 10  # words
 _LONGEST = 800  # characters of a passage
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z\d])|(?<=[。！？])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?= [^a-z\d])|(?<=[。！？])")
 _ASKING = """You are shown a passage of a document. Write a `question` that a user might ask \
 and that it answers, in its language; the `answer`, a few words copied from it; and a `query` of \
 words from the question to search by."""
@@ -77,7 +77,7 @@ def _pieces(paragraph: str) -> list[str]:
     for sentence in _SENTENCE_END.split(paragraph):
         if len(pieces[-1] + sentence) > _LONGEST:
             pieces.append("")
-        pieces[-1] += f" {sentence}" if sentence.isascii() else sentence
+        pieces[-1] += sentence
     return [piece.strip() for piece in pieces if piece]
 
 
@@ -117,7 +117,7 @@ class Question:
         )
         language = language_of(passage.body)
         vet("question", question, (), language, str(passage))
-        sentences = _SENTENCE_END.split(passage.body)
+        sentences = map(str.strip, _SENTENCE_END.split(passage.body))
         reply = next((each for each in sentences if words(answer) and states(each, answer)), "")
         if not reply or len(words(answer)) > _LONGEST_ANSWER:
             advice = "The answer must be a few words, copied exactly from the passage."

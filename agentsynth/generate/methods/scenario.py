@@ -10,7 +10,7 @@ from agentsynth.generate.methods.base import Material, Method
 from agentsynth.generate.planning import Ground, grounds, inventing
 from agentsynth.generate.plans import Plan, Planned
 from agentsynth.generate.refusal import Refusal
-from agentsynth.generate.toolkit import STAND_IN, is_money, sources_in_state
+from agentsynth.generate.toolkit import is_money, sources_in_state
 from agentsynth.mine.coverage import BadLog
 from agentsynth.modes import built_in
 from agentsynth.records import Json
@@ -51,8 +51,7 @@ class FirstDraft(Method):
         scenario = self.bench.scenario
         for schema in scenario.schemas.values():
             self.bench.runner.money.update(filter(is_money, schema["parameters"]["properties"]))
-        rules = scenario.templates[STAND_IN].obligations
-        self._grounds = await grounds(self.bench, await sources_in_state(self.bench.runner, rules))
+        self._grounds = await grounds(self.bench, await sources_in_state(self.bench.runner))
         self._aims = [
             (gap, log)
             for turn in range(_MEMBERS_READ)
