@@ -7,6 +7,7 @@ Python 3.9 and relative imports. MODULES lists its files in import order.
 MODULES = (
     "frames",
     "clock",
+    "guarded",
     "databases",
     "files",
     "commands",
