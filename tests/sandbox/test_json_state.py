@@ -1,15 +1,17 @@
 """The changes found in a JSON state, against a comparison of whole deep copies."""
 
+import contextlib
 import copy
 import heapq
 import json
 import operator
+import pickle
 from collections import Counter, OrderedDict
 from random import Random
 
 import pytest
 
-from agentsynth.sandbox.worker.databases import JsonState, _as_rows, differences
+from agentsynth.sandbox.worker.databases import LARGE, JsonState, _as_rows, differences
 
 KEYS = ("a", "b", "c", "id", "new")
 SCALARS = (0, 2, 2.5, "", "2", "x", None, False)
@@ -28,7 +30,7 @@ def starting_state(rng):
         "keyed": {f"k{n}": {"a": made_up(rng, 2), "b": [n]} for n in range(4)},
         "listed": [{"id": n, "a": made_up(rng, 2)} for n in range(4)],
         "unkeyed": [made_up(rng, 2) for _ in range(3)],
-        "single": 1,
+        "single": "x" * LARGE,
     }
 
 
@@ -39,7 +41,7 @@ def containers(value):
             yield from containers(inner)
 
 
-def mutate(rng, db, held):
+def mutate(rng, db, held, from_c):
     """`held` is what a toolkit keeps between calls, in the state or since removed from it."""
     held += rng.choices(list(containers(db)), k=2)
     target, other = rng.choice(held), rng.choice(held)
@@ -50,7 +52,11 @@ def mutate(rng, db, held):
         key, second = rng.choices([*target, *KEYS], k=2)
         writes = [
             lambda: operator.setitem(target, key, value),
-            lambda: dict.__setitem__(target, key, value) if type(target) is dict else None,
+            lambda: from_c and type(target) is dict and dict.__setitem__(target, key, value),
+            lambda: type(target) is Counter or target.update({key: value}),
+            lambda: type(target) is Counter or operator.ior(target, {key: value}),
+            lambda: key in target and operator.delitem(target, key),
+            lambda: len(target) > 1 and target.popitem(),
             lambda: target.setdefault(key, value),
             lambda: target.pop(key, None),
             lambda: operator.setitem(target, second, target.pop(key, None)),
@@ -59,12 +65,19 @@ def mutate(rng, db, held):
         ]
     else:
         writes = [
-            lambda: list.append(target, value),
+            lambda: from_c and list.append(target, value),
+            lambda: target.append(value),
+            lambda: target.extend([value]),
+            lambda: target and target.remove(target[-1]),
+            lambda: target.sort(key=repr),
+            lambda: len(target) < 3 and operator.imul(target, 2),
+            lambda: operator.delitem(target, slice(1, 2)),
+            lambda: rng.choice([target.reverse, target.clear])(),
             lambda: target.insert(0, value),
             lambda: operator.iadd(target, [value]),
             lambda: operator.setitem(target, slice(0, 1), [value]),
             lambda: target and target.pop(rng.randrange(len(target))),
-            lambda: all(type(each) is int for each in target) and heapq.heappush(target, -1),
+            lambda: from_c and {*map(type, target)} <= {int} and heapq.heappush(target, -1),
             lambda: rng.shuffle(target),
         ]
     rng.choice(writes)()
@@ -74,19 +87,21 @@ def in_order(changes):
     return sorted(changes, key=operator.itemgetter("table", "key"))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_every_change_is_found_and_no_other(seed):
+@pytest.mark.parametrize("from_c", [False, True])
+@pytest.mark.parametrize("seed", range(2))
+def test_every_change_is_found_and_no_other(seed, from_c):
     rng, found = Random(seed), 0
     for _ in range(60):
-        state, held = JsonState(starting_state(rng)), []
+        state, held = JsonState(starting_state(rng), {"kit": "import heapq" * from_c}), []
+        assert (type(state.db["keyed"]["k0"]) is dict) == from_c
         state.db["twin"] = state.db[rng.choice(["keyed", "listed"])]
         for _ in range(4):  # as a setup hook
-            mutate(rng, state.db, held)
+            mutate(rng, state.db, held, from_c)
         state.watch()
         for _ in range(20):
             before = copy.deepcopy(state.db)
             for _ in range(rng.randrange(4)):
-                mutate(rng, state.db, held)
+                mutate(rng, state.db, held, from_c)
             expected = [
                 change
                 for name in before | state.db
@@ -105,3 +120,64 @@ def test_tools_get_the_fixture_as_plain_and_separate_values():
     assert json.dumps(db) == text
     assert {type(each) for each in containers(db)} == {dict, list}
     assert db["t"]["b"] is not db["t"]["c"]
+
+
+def large_state(source=""):
+    rows = {"r": {"items": [3, {"n": 1}], "tags": {"a": []}}}
+    state = JsonState({"t": rows, "padding": "x" * LARGE}, {"kit": source, "helpers": ""})
+    state.watch()
+    return state
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from heapq import heapify, heappush; heappush(row['tags']['a'], 1)",
+        "dict.update(row, x=1)",
+        "list.append(row['items'], 1)",
+        "base = dict; base.clear(row)",
+        "type({}).clear(row)",
+        "row.__init__(x=1)",
+        "row.__class__.__mro__[-2].clear(row)",
+        "getattr(dict, 'clear')(row)",
+        "exec('x = 1', row)",
+        "class Record: pass\nrecord = Record(); record.__dict__ = row; record.x = 1",
+        "import operator; operator.iconcat(row['items'], [1])",
+        "import helpers, json; row['items'][1]['n'] += len(dict.fromkeys('ab'))",
+    ],
+)
+def test_a_write_is_found_however_the_code_makes_it(source):
+    state = large_state(source)
+    exec(source.replace("helpers, ", ""), {"row": state.db["t"]["r"]})
+    assert [change["key"] for change in state.changes()] == ["r"]
+
+
+@pytest.mark.parametrize("kind", [dict, list])
+def test_no_method_writes_without_notice(kind):
+    """Tries each that this version of Python has, so that a new one cannot go unguarded."""
+    arguments = [(), (0,), (3,), ("tags",), (0, 5), ("x", 5), ([("x", 5)],)]
+    wrote = set()
+    for name in vars(kind).keys() - {"__init__"}:
+        for given in arguments:
+            state = large_state()
+            row = state.db["t"]["r"]
+            before, target = copy.deepcopy(row), row if kind is dict else row["items"]
+            with contextlib.suppress(TypeError, LookupError, ValueError, AttributeError):
+                getattr(target, name)(*given)
+            assert bool(state.changes()) == (row != before), name
+            wrote.update([name] * (row != before))
+    assert len(wrote) >= 8
+
+
+def test_guarded_rows_behave_as_plain_ones():
+    state = large_state()
+    row, plain = state.db["t"]["r"], {"items": [3, {"n": 1}], "tags": {"a": []}}
+    assert type(row) is not dict and row == plain
+    assert (repr(row), json.dumps(row)) == (repr(plain), json.dumps(plain))
+    for duplicate in (copy.deepcopy(row), pickle.loads(pickle.dumps(row))):
+        assert duplicate == plain and {*map(type, containers(duplicate))} == {dict, list}
+    for duplicate in (copy.copy(row), row.copy(), row | {}, row["items"][:], row.fromkeys("a")):
+        duplicate.clear()
+    assert state.changes() == [] and row == plain
+    with pytest.raises(AttributeError, match="'dict' object has no attribute 'name'"):
+        row.name = 1

@@ -6,11 +6,16 @@ import copy
 import json
 import marshal
 import sqlite3
+from collections.abc import Iterable
+from functools import partial
 from typing import Any, Optional
+
+from .guarded import guarded, respects_guards
 
 Row = Optional[dict[str, Any]]
 Changes = list[dict[str, Any]]
 BY_POSITION = "row "  # starts the key of a row that has no key of its own
+LARGE = 50_000  # bytes, once packed; a smaller JSON state is quick to compare whole
 _ABSENT = object()
 
 
@@ -147,38 +152,71 @@ class SqliteState:
 class JsonState:
     """A dict whose entries are tables: dicts or lists of rows, or single values.
 
-    Tools get plain dicts and lists, and all of them are compared with a copy after each call:
-    a subclass that noted writes would miss those made from C, as by heapq. Comparing is quick,
-    since the copy shares its strings and numbers. Copying is slow, so only changed rows are.
+    After each call it is compared with a copy. In a large state, the copy holds a row itself until
+    the row's guard gives notice of a write, so comparing an untouched row is comparing a pointer.
+    Rows are guarded only if `sources`, all the code that gets them, cannot get around the guards.
     """
 
-    def __init__(self, data: dict[str, Any]) -> None:
+    def __init__(self, data: dict[str, Any], sources: dict[str, str] | None = None) -> None:
         # A fork copies each page whose objects it looks at. Packed, they take half as many.
-        self.db: dict[str, Any] = marshal.loads(marshal.dumps(_sharing_values(data, {})))
+        packed = marshal.dumps(_sharing_values(data, {}))
+        self.db: dict[str, Any] = marshal.loads(packed)
+        self._as_they_were: dict[int, Any] = {}  # by id, rows first written since the last look
+        self._guarded: list[Any] = []  # rows; holding them keeps their ids from being reused
+        if len(packed) > LARGE and sources is not None and respects_guards(sources):
+            for table in self.db.values():
+                for key, row in _entries(table):
+                    if isinstance(row, dict):
+                        table[key] = guarded(row, partial(self._notice, len(self._guarded)))
+                        self._guarded.append(table[key])
+        self._untouched = set(map(id, self._guarded))
 
     def watch(self) -> None:
-        # One by one, or two names for one table would share a copy, and hide each other's changes.
-        self._known = {name: copy.deepcopy(table) for name, table in self.db.items()}
+        self._as_they_were.clear()
+        self._known = {name: self._copy(table, {}) for name, table in self.db.items()}
 
     def finish(self, succeeded: bool) -> None:
         """A dict has no transactions: what a failed call changed stays changed."""
 
     def changes(self) -> Changes:
+        were, self._as_they_were = self._as_they_were, {}
+        for known in self._known.values() if were else ():
+            for key, row in _entries(known):
+                if id(row) in were:
+                    known[key] = were[id(row)]
         found = []
         for name in {**self._known, **self.db}:
             known, table = self._known.get(name), self.db.get(name)
+            if known == table:
+                continue
             if type(known) is dict and type(table) is dict:
                 before, after = map(_as_rows, _catch_up(known, table))
-            elif known != table:
-                before, after = _as_rows(known), _as_rows(table)
-                same = {
-                    id(row): before[key] for key, row in after.items() if before.get(key) == row
-                }
-                self._known[name] = copy.deepcopy(table, same)
             else:
-                continue
+                before, after = _as_rows(known), _as_rows(table)
+                same = {id(row): before[k] for k, row in after.items() if before.get(k) == row}
+                self._known[name] = self._copy(table, same)
             found += differences(str(name), before, after)
         return found
+
+    def _notice(self, number: int) -> None:
+        row = self._guarded[number]
+        if id(row) in self._untouched:
+            self._as_they_were[id(row)] = copy.deepcopy(row)
+            self._untouched.remove(id(row))
+
+    def _copy(self, table: Any, copies: dict[int, Any]) -> Any:
+        """Row by row. `copies` are those that exist already, by the id of their row."""
+        if type(table) not in (dict, list):
+            return copy.deepcopy(table)
+        known = table.copy()
+        for key, row in _entries(table):
+            if id(row) not in self._untouched:
+                known[key] = copies.get(id(row)) or copy.deepcopy(row)
+        return known
+
+
+def _entries(table: Any) -> Iterable[tuple[Any, Any]]:
+    return table.items() if type(table) is dict else enumerate(table if type(table) is list else ())
 
 
 def _sharing_values(value: Any, first: dict[str, Any]) -> Any:
@@ -192,7 +230,8 @@ def _sharing_values(value: Any, first: dict[str, Any]) -> Any:
 
 def _catch_up(known: dict[Any, Any], table: dict[Any, Any]) -> tuple[Row, Row]:
     """Make `known` a copy of `table`. Returns the rows that differed, as they were and are."""
-    before = {key: row for key, row in known.items() if table.get(key, _ABSENT) != row}
+    pairs = ((key, row, table.get(key, _ABSENT)) for key, row in known.items())
+    before = {key: row for key, row, now in pairs if now is not row and now != row}
     after = {key: table[key] for key in before if key in table}
     for key in before.keys() - after.keys():
         del known[key]
