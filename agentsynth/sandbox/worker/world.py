@@ -32,7 +32,11 @@ class World:
         self.now: float = spec["now"]
         os.chdir(workspace)
         os.environ.update(clock.environment(self.now))
-        self.state = SqliteState() if spec["json"] is None else JsonState(json.loads(spec["json"]))
+        self.state = (
+            SqliteState()
+            if spec["json"] is None
+            else JsonState(json.loads(spec["json"]), spec["modules"])
+        )
         self.queried: Any = self.state.db  # what a draw's `sql` reads
         if spec.get("snapshot") and not spec["sql"]:
             self.queried = _as_database(spec["snapshot"])
