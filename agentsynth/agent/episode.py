@@ -145,15 +145,19 @@ async def _assign_blame(
     """A neighbour can get an innocent episode killed, so its calls are tried again alone."""
     trajectory.stop_reason, trajectory.error = "crashed", f"The sandbox was ended: {death}."
     async with pool.session(task.seed, alone=True) as session:
-        culprit = None
+        culprit, answered = None, 0
         try:
             tools = await prepared_tools(scenario, task, scenario.tools_for(task), session)
             for index, turn in enumerate(trajectory.turns):
                 for call in turn.calls:
                     culprit = index
                     await tools.answer(call)
+                    answered += 1
         except EpisodeDied:
-            if culprit is not None:
+            # A server that now dies at a call which it had answered is flaky by itself.
+            earlier = answered < sum(turn.role == "tool" for turn in trajectory.turns)
+            flaky = earlier and (scenario.blueprint.servers or scenario.blueprint.services)
+            if culprit is not None and not flaky:
                 trajectory.outcome = "failed"
                 trajectory.checks = (_stopped(trajectory).model_copy(update={"turn": culprit}),)
 
