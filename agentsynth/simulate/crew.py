@@ -171,7 +171,7 @@ class Crew:
 def open_crew(
     scenarios: list[Scenario], roles: Roles, sandbox: str, cluster: Cluster, progress: Progress
 ) -> AbstractAsyncContextManager[Crew]:
-    progress.start(f"Starting sandboxes ({sandbox}) on {len(cluster.cpus())} nodes")
+    progress.start(f"Starting sandboxes ({sandbox}) on the cluster")
     kit = Parcel.of(Kit.of(scenarios, roles, sandbox))
     return Crew(scenarios, roles, cluster, kit, progress).working()
 

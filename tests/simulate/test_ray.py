@@ -30,6 +30,7 @@ ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # makes Ray take 127.0.0.1 for its own address
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_MODE": "disabled",
+    "RAY_worker_niceness": "0",  # at its default of 15, a busy machine starves the workers
     "HF_HUB_OFFLINE": "1",
     "PYTHONPATH": str(till.ROOT),
 }
@@ -113,7 +114,7 @@ def test_a_cluster_that_loses_a_node_gives_one_machines_samples(
 
         def answer(body):
             number = next(counter)
-            if number == 1:  # the first worker waits for the second
+            if number <= 8:  # the first worker waits for the second
                 rig.wait_until(lambda: rig.containers(*head.pids()))
                 rig.wait_until(lambda: rig.containers(*other.pids()))
             if number == 100:
