@@ -49,7 +49,10 @@ class Pool:
     def __init__(self, backend: Backend, blueprint: Blueprint, *, cpu_bound: bool = False) -> None:
         """`cpu_bound`: episodes that wait on no model keep the cores busy with few workers."""
         self._backend, self._blueprint = backend, blueprint
-        self._most_workers = 2 * (os.cpu_count() or 1) if cpu_bound else math.inf
+        cores = os.cpu_count() or 1
+        self._most_workers = 2 * cores if cpu_bound else math.inf
+        # Services are slow to start, and by the time some have, the rest may not be needed.
+        self._most_starting = cores if blueprint.services else math.inf
         self._sharing = backend.sharing(blueprint)
         self._capacity = EPISODES_PER_SHARED_WORKER if self._sharing == "shared" else 1
         self._workers: list[_Worker] = []
@@ -60,7 +63,6 @@ class Pool:
         self._starting = 0
         self._failure: Exception | None = None
         self._start_state: Tables | None = None  # of the services, as the first copy had it
-        self._service_starts = asyncio.Semaphore(2 * (os.cpu_count() or 1))
         self.faulty_reset = ""  # why a copy of the services first had to be replaced
 
     async def warm_up(self) -> None:
@@ -108,6 +110,7 @@ class Pool:
                 while (
                     len(free) * self._capacity + self._coming < self._waiting + ahead
                     and len(self._workers) + self._starting < self._most_workers
+                    and self._starting < self._most_starting
                 ):
                     self._coming += self._capacity
                     self._starting += 1
@@ -191,8 +194,7 @@ class Pool:
 
     async def _start_services(self, services: Services) -> None:
         try:
-            async with self._service_starts:
-                await services.start()
+            await services.start()
         except CodeBroken as error:
             # Where they have started before, the scenario is not at fault.
             kind = BadInput if self._start_state is None else SandboxLost

@@ -17,7 +17,7 @@ def read_services(document: Document, spec: ScenarioSpec) -> tuple[Service, ...]
     if spec.services and spec.sandbox.isolation == "process":
         message = "episodes with services cannot share a container. Use `container`."
         document.complain(("sandbox", "isolation"), message)
-    services = []
+    services: list[Service] = []
     for name, service in spec.services.items():
         at = ("services", name)
         if service.stateless and (service.reset or service.snapshot):
@@ -31,6 +31,8 @@ def read_services(document: Document, spec: ScenarioSpec) -> tuple[Service, ...]
                 " `stateless: true` if it keeps nothing; or start it anew for each episode with"
                 " `sandbox: {isolation: system}`.",
             )
+        if isinstance(service.ready, int) and any(s.ready == service.ready for s in services):
+            document.complain((*at, "ready"), "another service has that port. Give each its own.")
         image = service.image or build_folder(document, service.build or "", (*at, "build"))
         settings = service.model_dump(exclude={"image", "build", "command"})
         services.append(Service(name, image, command=tuple(service.command), **settings))

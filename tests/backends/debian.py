@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import ssl
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -23,7 +22,7 @@ _RECIPE = [
     "--dpkgopt=force-unsafe-io",
     "--dpkgopt=path-exclude=/usr/share/man/man[1-9]/*",
     '--customize-hook=rm "$1"/usr/lib/python3*/EXTERNALLY-MANAGED',
-    f"--customize-hook=upload {ssl.get_default_verify_paths().cafile} {_TRUSTED}",
+    f"--customize-hook=upload /etc/ssl/certs/ca-certificates.crt {_TRUSTED}",
     "bookworm",
     "-",
     "deb http://deb.debian.org/debian bookworm main",
@@ -31,7 +30,7 @@ _RECIPE = [
 
 
 def copy_example(name: str, folder: Path) -> Path:
-    """Only a FROM line that cannot be pulled is changed: to Debian with Python and pip."""
+    """Only a FROM line that cannot be pulled is changed: to a Debian made by `mmdebstrap`."""
     copy = Path(shutil.copytree(EXAMPLES / name, folder / name))
     with closing(docker.from_env(timeout=600)) as client:
         for file in copy.rglob("Dockerfile"):
@@ -51,4 +50,5 @@ def _base(client: docker.DockerClient, wanted: str) -> str:
             root = subprocess.run(_RECIPE, stdout=subprocess.PIPE, check=True).stdout
         settings = [f"ENV PIP_CERT={_TRUSTED}", "ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin"]
         client.api.import_image_from_data(root, repository, tag, changes=settings)
-    return f"{repository}:{tag}"
+    without_python = "\nRUN rm /usr/bin/python3*" * wanted.startswith("debian")
+    return f"{repository}:{tag}{without_python}"

@@ -3,16 +3,17 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import docker
 import pytest
+from docker.errors import APIError
 
 from agentsynth.agent import ScriptedPolicy
 from agentsynth.check import check
 from agentsynth.errors import BadInput
-from agentsynth.sandbox import Blueprint, EpisodeDied, SandboxLost, pools_for
+from agentsynth.sandbox import Blueprint, SandboxLost, pools_for
 from agentsynth.sandbox.backends import DockerBackend
 from agentsynth.sandbox.backends.engine import LABEL
 from agentsynth.sandbox.snapshots import changes_between, read_tables
@@ -60,23 +61,22 @@ async def test_who_is_blamed_when_a_service_dies(needs_docker, load, counter, at
     scenario, backend = load(counter()), DockerBackend()
 
     class Unlucky(ScriptedPolicy):
-        """The service is killed from outside as the agent starts."""
+        victim = ""
 
-        def __init__(self, steps):
-            super().__init__(steps)
+        async def respond(self, task, so_far):
             with closing(docker.from_env()) as client:
                 for each in containers_of(backend._owner):
-                    if "server.py" in each["Command"] and each["State"] == "running":
-                        client.api.kill(each["Id"])
+                    if self.victim in each["Command"]:
+                        with suppress(APIError):  # it is ending already
+                            client.api.kill(each["Id"])
+            return await super().respond(task, so_far)
 
     async with pools_for(backend, [scenario.blueprint]) as (pool,):
-        crashed = await attempt(scenario, pool, ("add", {"amount": 13}))
-        assert (crashed.outcome, crashed.stop_reason) == ("failed", "crashed")
-        assert (await attempt(scenario, pool, ADD, policy=Unlucky)).outcome != "failed"
-        async with pool.session("seed") as session:
-            Unlucky([])
-            with pytest.raises(EpisodeDied, match="did not answer"):
-                await session.call(*ADD)
+        played = await attempt(scenario, pool, ("add", {"amount": 13}))
+        assert (played.outcome, played.stop_reason) == ("failed", "crashed")
+        for Unlucky.victim, reason in (("server.py", "crashed"), ("_worker", "sandbox_lost")):
+            played = await attempt(scenario, pool, ADD, policy=Unlucky)
+            assert (played.outcome, played.stop_reason) == ("errored", reason)
         assert (await attempt(scenario, pool, ADD)).outcome == "passed"
     assert not containers_of(backend._owner)
 
@@ -153,6 +153,14 @@ asyncio.run(main())
 async def test_a_service_that_cannot_start_is_named(needs_docker, load, counter, changes, words):
     with pytest.raises(BadInput, match=re.escape(words)):
         async with pools_for(DockerBackend(), [load(counter(**changes)).blueprint]):
+            pass
+
+
+async def test_setup_may_not_write_what_a_reset_would_undo(needs_docker, load, counter):
+    write = "import urllib.request as r; r.urlopen('http://api/add/1', b'')"
+    scenario = load(counter({"state": {"setup": {"command": f'python3 -c "{write}"'}}}))
+    with pytest.raises(BadInput, match="`setup` changes the services"):
+        async with pools_for(DockerBackend(), [scenario.blueprint]):
             pass
 
 

@@ -91,7 +91,12 @@ def _built(client: docker.DockerClient, folder: Path, progress: Progress) -> str
     network = None if client.api.networks(names=["^bridge$"]) else "host"
     try:
         client.images.build(
-            path=str(folder), tag=name, buildargs=arguments, network_mode=network, forcerm=True
+            path=str(folder),
+            tag=name,
+            buildargs=arguments,
+            network_mode=network,
+            rm=True,
+            forcerm=True,
         )
     except BuildError as error:
         log = "".join(str(line.get("stream", "")) for line in error.build_log)
