@@ -40,10 +40,10 @@ class Limits:
 
     @classmethod
     def of(cls, tokens: int | None, cost: float | None, run: Run, roles: Roles, gate: Gate) -> Self:
-        """Where none is given, those that the run had: forgetting one must not lift it."""
-        if tokens is None and cost is None:
-            stored = run.setting("budget") or {}
-            tokens, cost = stored.get("tokens"), stored.get("cost")
+        """A limit that is not given is the one that the run had: forgetting must not lift it."""
+        stored = run.setting("budget") or {}
+        tokens = stored.get("tokens") if tokens is None else tokens
+        cost = stored.get("cost") if cost is None else cost
         for limit in (tokens, cost):
             if limit is not None and not 0 < limit < math.inf:
                 raise BadInput(f"A budget must be a number above 0, and not {limit}.")
@@ -69,7 +69,7 @@ class Limits:
         if self.tokens:
             parts.append(f"{sum(map(_total, used.values())):,} of {self.tokens:,} tokens")
         if self.cost:
-            parts.append(f"{self._price(used):,.2f} of a cost of {self.cost:,.2f}")
+            parts.append(f"{self._price(used):,g} of a cost of {self.cost:,g}")
         return " and ".join(parts)
 
     def _price(self, used: Used) -> float:

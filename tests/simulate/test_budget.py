@@ -52,7 +52,7 @@ def test_every_role_is_charged_at_its_own_prices(path, stub, tmp_path):
     asked = [each["model"] for each in stub.requests]
     assert used(report) == {name: asked.count(name) * rig.TOKENS_A_REQUEST for name in dearness}
     cost = sum(dearness[name] * 0.02 for name in asked)
-    assert cost <= 30 and f"used {cost:.2f} of a cost of 30.00. {STOPPED}" in " ".join(report.notes)
+    assert cost <= 30 and f"used {cost:g} of a cost of 30. {STOPPED}" in " ".join(report.notes)
     assert report.samples.kept and report.samples.dropped["judge"] == 0  # its share was set aside
 
 
