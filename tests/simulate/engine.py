@@ -40,6 +40,8 @@ class PrivateEngine:
         for process in reversed(self._processes):
             process.terminate()
             process.wait()
+        # An engine mounts its folder on itself, and a killed one leaves that behind.
+        subprocess.run(["umount", "--lazy", self._folder / "data"], capture_output=True)
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def start(self):
