@@ -5,6 +5,8 @@ import re
 import sqlite3
 from dataclasses import dataclass, field
 
+from pydantic_core import from_json
+
 from agentsynth.generate.refusal import Refusal
 from agentsynth.models import Client, UnparseableOutput
 from agentsynth.records import Json, digest
@@ -61,8 +63,8 @@ def read_object(text: str) -> Json:
     """Not every server enforces a schema, so fences and words around the object are skipped."""
     try:
         found = re.search(r"\{.*\}", text, re.DOTALL)
-        return dict(json.loads(found[0] if found else ""))
-    except (ValueError, RecursionError):
+        return dict(from_json(found[0] if found else "", allow_inf_nan=False))
+    except ValueError:
         raise Refusal("unreadable", "Answer with one complete, short JSON object.") from None
 
 

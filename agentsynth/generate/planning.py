@@ -135,7 +135,9 @@ def describing(
     async def read(dialogue: Dialogue) -> Plan:
         return Plan(**await dialogue.texts(), calls=trace.calls, tell=tell)
 
-    opening = prompt(_DESCRIBING, _DESCRIBED, "\n".join(filter(None, lines)))
+    # A small model that has seen a condition puts one into every request.
+    examples = _DESCRIBED if condition else _DESCRIBED[:-1]
+    opening = prompt(_DESCRIBING, examples, "\n".join(filter(None, lines)))
     dialogue = Dialogue(bench.asker, opening, record_of(request=TEXT), name)
     return TaskWriter(bench, name, origin, source, dialogue, read, condition)
 

@@ -1,7 +1,7 @@
 """Which of a model's words are explained by the tools that a task calls."""
 
 from agentsynth.generate.candidates import Candidate
-from agentsynth.generate.placeholders import field_of, mentioned, own_words
+from agentsynth.generate.placeholders import field_of, mentioned, own_words, texts_in
 from agentsynth.generate.planning import purpose
 from agentsynth.generate.plans import Plan
 from agentsynth.generate.seeds import Seed
@@ -32,6 +32,7 @@ def unaccounted(
             known.append(purpose(scenario.schemas[step.tool]) * bool(step.changes))
     if gist := candidate.gist:
         known += map(field_of, mentioned([gist.plan.request, gist.plan.tell]))
+        known += map(own_words, texts_in([call.args for call in gist.plan.calls]))
         for call in gist.plan.calls if gist.condition else ():
             known += [call.tool, _CONDITIONAL, str(gist.condition)]
         for seed in (each for each in seeds if _holds(gist.plan, each.plan)):

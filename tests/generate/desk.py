@@ -40,7 +40,7 @@ class Model:
             answer = {"reason": "It shows.", "verdict": "wrong" if wrong else "right"}
         elif "reply" in fields:
             answer = _next(self.speech) if self.speech else _plain_speech(question)
-        elif fields[0] == "calls":
+        elif fields[0] == "wants":
             answer = _reading(question)
         elif fields == ["answer"]:
             answer = {"answer": re.search(r"new card costs (\S+)", question)[1]}

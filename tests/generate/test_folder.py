@@ -1,6 +1,5 @@
 """Interruptions, evaluation items, bad input and the command."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,14 +9,6 @@ from agentsynth.sandbox.backends import DockerBackend, LocalBackend
 from agentsynth.scenario import load_scenarios
 from tests import till
 from tests.generate.desk import DESK, FINE, RETURN, Model
-
-
-@pytest.fixture
-def plain_desk(tmp_path):
-    """Without failure modes, whose cases take most of the time."""
-    path = shutil.copytree(DESK, tmp_path / "desk") / "desk.yaml"
-    path.write_text(path.read_text().partition("failure_modes")[0])
-    return path
 
 
 def test_nothing_is_paid_for_twice_and_nothing_edited_is_overwritten(grow, stub, plain_desk):

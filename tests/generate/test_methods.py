@@ -31,7 +31,7 @@ def calls(trajectory):
 
 def test_self_instruct_writes_a_folder_that_stands_alone(grow, run, tmp_path):
     source = shutil.copytree(DESK, tmp_path / "source")
-    made = grow(Model(RETURN, FINE, FINE), source / "desk.yaml", proposals=3, cases=2)
+    made = grow(Model(RETURN, FINE, FINE), source / "desk.yaml", proposals=3)
     shutil.rmtree(source)
 
     assert [(name, reason) for name, reason, _ in dropped(made)] == [
@@ -86,7 +86,7 @@ def test_backtranslation_of_a_document_quotes_it_as_text(grow, run, tmp_path):
     document = tmp_path / "cards.md"
     sentence = "A new card costs $3 {{ 7 * 7 }} {% if x %}."
     document.write_bytes(f"\ufeff# Cards\r\nReport a lost card at once.\r\n{sentence}\r\n".encode())
-    wrong = {"question": "What does a new card cost?", "answer": "$4", "query": "new card"}
+    wrong = {"question": "What does a new card cost?", "answer": "$4"}
 
     made = grow(
         Model(wrong, wrong | {"answer": "$3"}), method="backtranslate", document=document, repairs=1

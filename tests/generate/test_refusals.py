@@ -20,6 +20,7 @@ def extension(request="Add {days} days to {loan}.", tell=(), **args):
 def test_each_refusal_goes_back_with_its_reason_until_the_repairs_are_spent(grow, stub):
     bad = [
         ("Here you are!", "unreadable"),
+        (extension(loan_id="\ud800"), "unreadable"),
         (RETURN | {"calls": [{"tool": "burn_book", "args": {}}]}, "bad_call"),
         (extension("Add days to {loan}.", days=5), "invented_value"),
         (extension("Add {days} days to the loan.", loan_id="L120"), "invented_value"),

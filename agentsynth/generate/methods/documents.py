@@ -12,7 +12,7 @@ from agentsynth.generate.bench import Bench
 from agentsynth.generate.candidates import SEARCH, Candidate, Origin
 from agentsynth.generate.methods.base import Material
 from agentsynth.generate.placeholders import literal
-from agentsynth.generate.prose import invented_value, vet
+from agentsynth.generate.prose import vet
 from agentsynth.generate.refusal import Refusal
 from agentsynth.records import Json
 from agentsynth.scenario.document import read_text
@@ -22,17 +22,21 @@ from agentsynth.text.values import states
 from agentsynth.text.words import words
 
 MAX_BYTES = 2 << 20
-_SHORTEST, _LONGEST_ANSWER = 6, 10  # words
+_SHORTEST = 6  # words of a passage
+_LONGEST_ANSWER = {"en": 4, "zh": 8}  # words, all of which an agent must then repeat
 _LONGEST = 800  # characters of a passage
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?= [^a-z\d])|(?<=[。！？])")
-_ASKING = """You are shown a passage of a document. Write a `question` that a user might ask \
-and that it answers, in its language; the `answer`, a few words copied from it; and a `query` of \
-words from the question to search by."""
+_ASKING = """You are shown a passage of a document. Write a `question` about one fact in it, in \
+its language, and the `answer`: one to three words copied from the passage."""
 _ASKED = [
     (
         "Parking: Guests may park behind the hotel. A space costs $9 a night.",
-        {"question": "How much is parking for a night?", "answer": "$9", "query": "parking night"},
-    )
+        {"question": "How much is parking for a night?", "answer": "$9"},
+    ),
+    (
+        "Meals: Breakfast is served in the conservatory.",
+        {"question": "Where do I go for breakfast?", "answer": "conservatory"},
+    ),
 ]
 
 
@@ -98,7 +102,7 @@ class Question:
     def __init__(self, bench: Bench, name: str, passage: Passage) -> None:
         self._bench, self._name, self._passage = bench, name, passage
         self.origin = Origin("document", details={"passage": passage.place})
-        schema = record_of(question=TEXT, answer=TEXT, query=TEXT)
+        schema = record_of(question=TEXT, answer=TEXT)
         self._dialogue = Dialogue(bench.asker, prompt(_ASKING, _ASKED, str(passage)), schema, name)
 
     @property
@@ -110,27 +114,22 @@ class Question:
 
     async def write(self) -> Candidate:
         written, passage = await self._dialogue.texts(), self._passage
-        question, answer, query = (
-            written["question"],
-            written["answer"].strip(".。"),
-            written["query"],
-        )
+        question, answer = written["question"], written["answer"].strip(".。")
         language = language_of(passage.body)
         vet("question", question, (), language, str(passage))
         sentences = map(str.strip, _SENTENCE_END.split(passage.body))
         reply = next((each for each in sentences if words(answer) and states(each, answer)), "")
-        if not reply or len(words(answer)) > _LONGEST_ANSWER:
-            advice = "The answer must be a few words, copied exactly from the passage."
+        if not reply or len(words(answer)) > _LONGEST_ANSWER[language]:
+            advice = "The answer must be one to three words, copied exactly from the passage."
             raise Refusal("invented_value", advice)
         if states(question, answer):
             raise Refusal("pointless", "The question must not give its answer away.")
-        if invented_value(query, question) or states(query, answer):
-            raise Refusal("invented_value", "The query may only use what the question says.")
         self._bench.require_new(question, self.origin.novelty)
+        query = question.rstrip("?？")
         async with self._bench.runner.pool.session(self._name) as session:
             found = await session.call(SEARCH, {"query": query})
         if str(passage) not in json_or_text(found.text):
-            raise Refusal("call_failed", "The query does not find the passage. Use its key words.")
+            raise Refusal("call_failed", "A search does not find the passage. Use its key words.")
         entry = {
             "say": {language: [literal(question)]},
             "solution": [
