@@ -104,7 +104,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("human", type=lambda text: Path(text).resolve())
     parser.add_argument("--prior")
-    parser.add_argument("--tasks", type=int, nargs=2, default=(20, 600), metavar=("SMALL", "LARGE"))
+    parser.add_argument("--tasks", type=int, nargs=2, default=(50, 600), metavar=("SMALL", "LARGE"))
     arguments = parser.parse_args()
     rows = {}
     with serving(HERE / "episodes_stub.py") as port:
