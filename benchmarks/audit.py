@@ -2,7 +2,7 @@
 
     python benchmarks/audit.py DATA [--splits 200] [--model hf:ID]
 
-DATA holds the folders self-instruct (Wang et al.), clinc150 (Larson et al.) and mgsm (Shi et al.).
+DATA holds the folder self-instruct (Wang et al.).
 Each text is read by the models once, and each split is then compared as `audit` compares it.
 """
 
@@ -80,10 +80,6 @@ def main():
     for each in audits[0].measures.values():
         print(f"  {each.title}: {each.shown(each.data)}, {each.shown(each.reference)}, p {each.p}")
     trials.halve("Human answers", human, options.splits, models=True)
-    requests = Random(0).sample(texts(options.data / "clinc150"), 600)
-    Trials(requests, None, "english").halve("Human requests", requests, options.splits, True)
-    chinese = texts(options.data / "mgsm")
-    Trials(chinese, None, None).halve("Chinese questions", chinese, options.splits, False)
 
 
 if __name__ == "__main__":

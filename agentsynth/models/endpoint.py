@@ -47,7 +47,7 @@ class Endpoint(Record):
 
     @field_serializer("extra", when_used="json")
     def _fit_to_store(self, extra: Json) -> Any:
-        return _without_secrets(extra)
+        return without_secrets(extra)
 
     @model_validator(mode="after")
     def _has_a_home(self) -> Self:
@@ -117,11 +117,11 @@ def _normalised(url: str) -> str:
     return url if parts.path.strip("/") else f"{url}/v1"
 
 
-def _without_secrets(value: Any) -> Any:
+def without_secrets(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {
-        k: "[key]" if _SECRET_FIELD.search(k) else _without_secrets(v) for k, v in value.items()
+        k: "[key]" if _SECRET_FIELD.search(k) else without_secrets(v) for k, v in value.items()
     }
 
 

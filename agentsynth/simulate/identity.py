@@ -6,6 +6,7 @@ from typing import Any
 from agentsynth.agent.setup import AGENT, SYSTEM
 from agentsynth.errors import BadInput
 from agentsynth.models import Endpoint
+from agentsynth.models.endpoint import without_secrets
 from agentsynth.records import Json, digest
 from agentsynth.scenario import Scenario
 from agentsynth.simulate.kit import build_folders
@@ -48,13 +49,14 @@ def default_folder(scenarios: Path, wanted: Json) -> Path:
 
 
 def claim(run: Run, wanted: Json) -> None:
-    stored = run.setting("identity")
-    if stored is None and next(run.trajectories(), None):
+    # Version 0.1.0 stored the keys in a model's `extra`.
+    stored = {name: without_secrets(was) for name, was in (run.setting("identity") or {}).items()}
+    if not stored and next(run.trajectories(), None):
         raise BadInput(f"{run.folder} holds imported logs. Choose another --out.")
     changed = [
         _difference(name, stored[name], value)
         for name, value in wanted.items()
-        if stored and stored.get(name, value) != value
+        if stored.get(name, value) != value
     ]
     changed += [name for name in (AGENT, SYSTEM) if stored and (name in stored) != (name in wanted)]
     if changed:

@@ -15,6 +15,7 @@ from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.sandbox.backends import DockerBackend, LocalBackend
 from agentsynth.sandbox.backends.engine import LABEL
 from agentsynth.simulate import replay, require_sound
+from agentsynth.store import Run
 from tests import till
 from tests.simulate.rig import containers, wait_until
 from tests.stub_server import call, in_turn, say
@@ -64,6 +65,18 @@ def test_resuming_with_a_changed_scenario_or_seed_is_refused(run, tmp_path):
     (path.parent / "till.py").write_text((path.parent / "till.py").read_text() + "# edited\n")
     with pytest.raises(BadInput, match="the Python files of till"):
         run(path)
+
+
+def test_a_run_that_stored_a_key_resumes_and_forgets_it(run, stub, tmp_path):
+    path, model = till.write(tmp_path / "scenarios"), stub.endpoint(extra={"api_key": "hush"})
+    run(path, model=model)
+    with Run.open(tmp_path / "run", write=True) as stored:
+        identity = stored.setting("identity")
+        identity["the model"]["extra"]["api_key"] = "hush"
+        stored.set_setting("identity", identity)
+    assert run(path, model=model).episodes.total == 1
+    with Run.open(tmp_path / "run") as stored:
+        assert "hush" not in str(stored.setting("identity"))
 
 
 def test_replay_shows_the_result_that_differs(run, tmp_path):
