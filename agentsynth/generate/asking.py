@@ -77,13 +77,14 @@ class Dialogue:
     schema: Json
     occasion: str
     last: str = ""
-    _repair: list[Json] = field(default_factory=list)
+    _messages: list[Json] = field(default_factory=list)  # for a repair
+    _refused: str | None = None
     _asked: int = 0
 
     async def answer(self) -> Json:
         self._asked += 1
         occasion = f"{self.occasion}/{self._asked}"
-        self.last = await self.asker.ask(self.opening + self._repair, self.schema, occasion)
+        self.last = await self.asker.ask(self._messages or self.opening, self.schema, occasion)
         return read_object(self.last)
 
     async def texts(self) -> dict[str, str]:
@@ -96,7 +97,13 @@ class Dialogue:
     def refuse(self, refusal: Refusal) -> None:
         """The question comes last, or a small model answers the refusal instead."""
         again = f"(Refused. {refusal.advice} Try again.)\n{self.opening[-1]['content']}"
-        self._repair = [
+        if self.last == self._refused:
+            # It copies what it is shown, so it starts afresh with the reason alone.
+            self._messages = [*self.opening[:-1], {"role": "user", "content": again}]
+            return
+        self._refused = self.last
+        self._messages = [
+            *self.opening,
             {"role": "assistant", "content": self.last[:4000] or "{}"},
             {"role": "user", "content": again},
         ]

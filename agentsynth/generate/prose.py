@@ -19,6 +19,7 @@ _TIMES = re.compile(
     r"|(?:a|an|another|next|last) (?:hour|day|week|month|year))\b)"
     r"|[明后昨前]天|[下上]个?(?:周|星期|月)|(?:周|星期)[一二三四五六日天]"
 )
+_UNIT = re.compile(r"(?:^|_)(day|week|month|year|hour|minute|second|night)s$")
 _ADDRESS = re.compile(r"\S+@\S+|https?:\S+|www\.\S+")
 _NOT_PROSE = re.compile(r"[{}<>\[\]`]|\b[a-z]+_[a-z_]+\b")
 
@@ -39,6 +40,11 @@ def vet(what: str, text: str, allowed: Collection[str], language: str, known: st
         raise Refusal("invented_value", advice)
     if language_of(own) != language:
         raise Refusal("wrong_language", f"Write the {what} in {LANGUAGES[language]}.")
+    for name in mentioned(text) if language == "en" else ():
+        # A model takes {days} to hold its own unit, and writes what renders as "extend it by 7".
+        if (unit := _UNIT.search(name)) and unit[1] not in own.lower():
+            advice = f"{{{name}}} is a bare number. Write `{{{name}}} {unit[1]}s` in the {what}."
+            raise Refusal("missing_value", advice)
 
 
 def invented_value(text: str, known: str) -> str:

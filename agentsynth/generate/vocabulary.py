@@ -14,9 +14,11 @@ _STEM = 4  # letters
 _NEUTRAL = """a an the my me i m d ll ve s you your we us it its this that these there of for to on
 in by with at from as and also then too is are was be been am do does did done has have had can
 could would will shall should may like want need wish please pls kindly thanks thank hi hello hey
-sorry just now right go ahead proceed confirm sure ok okay successfully what which how many much
+sorry just now right go ahead proceed confirm sure ok okay successfully
 tell let know show give check see get find out about help number id
-请帮我您你的了吗呢吧一下把给是有想要能可以为已经好多少什么查告诉确认否，和再也这个"""
+请帮我您你的了吗呢吧一下把给是有想要能可以为已经好查告诉确认否，和再也这个"""
+# "What does it cost to cancel?" does not ask to cancel, so these are for tasks that only read.
+_ASKING = "what which who where when how many much 多少什么哪谁几"
 _CONDITIONAL = """if only when unless otherwise not t didn so because since than less fewer more
 under over below above 如果就才不没因所于超过低"""
 
@@ -24,9 +26,11 @@ under over below above 如果就才不没因所于超过低"""
 def unaccounted(
     candidate: Candidate, task: Task, scenario: Scenario, seeds: list[Seed]
 ) -> list[str]:
-    known = [_NEUTRAL, candidate.made_from]
+    writes = any(step.changes for step in task.solution)
+    branches = bool(candidate.gist and candidate.gist.condition)
+    known = [_NEUTRAL, candidate.made_from, _ASKING * (not writes and not branches)]
     for step in task.solution:
-        if step.tool and (step.changes or not any(each.changes for each in task.solution)):
+        if step.tool and (step.changes or not writes):
             known.append(step.tool)
             known += scenario.schemas[step.tool]["parameters"].get("properties", {})
             known.append(purpose(scenario.schemas[step.tool]) * bool(step.changes))

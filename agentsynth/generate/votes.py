@@ -132,6 +132,8 @@ class Votes:
         if condition and condition.result not in mentioned(gist.plan.tell):
             asked -= {subject}
         agrees = asked == told and _same_calls(answer.get("calls"), gist, task)
+        if any(step.changes for step in task.solution):
+            agrees &= answer.get("wants") != "information"
         if condition:
             agrees &= answer.get("only_if") == f"{subject} {TESTS[condition.test]} {limit}"
         if not agrees:

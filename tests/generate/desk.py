@@ -57,6 +57,7 @@ def _next(answers):
 def _plain_speech(question):
     jobs = dict(re.findall(r"^(confirm|reply|otherwise): (.*)", question, re.MULTILINE))
     values = {key: " and ".join(re.findall(r"\{\w+\.?\w*\}", job)) for key, job in jobs.items()}
+    values = {key: text.replace("{days}", "{days} days") for key, text in values.items()}
     forms = {
         "confirm": "Shall I go ahead with {}?",
         "reply": "Done. {}" if "as done" in jobs["reply"] else "It is {}.",

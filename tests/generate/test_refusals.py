@@ -43,6 +43,13 @@ def test_each_refusal_goes_back_with_its_reason_until_the_repairs_are_spent(grow
     assert not made.scenario
 
 
+def test_an_answer_that_is_only_repeated_is_not_shown_again(grow, stub):
+    grow(Model("Here you are!"), repairs=2)
+
+    assert ["Here you are!" in str(each) for each in stub.requests] == [False, True, False]
+    assert "Refused" in stub.requests[2]["messages"][-1]["content"]
+
+
 def test_poor_speech_is_repaired_without_a_new_plan_and_counted_apart(grow):
     right = {"confirm": "Shall I add {days} days?", "reply": "I've added {days} days."}
     speech = [
@@ -118,6 +125,12 @@ def test_a_judge_that_says_yes_to_spoilt_copies_vouches_for_no_extra_word(grow):
     assert (made.judge_fooled, made.judge_tested) == (3, 3)
 
 
+def test_a_question_about_a_change_is_not_taken_for_a_wish_to_make_it(grow):
+    made = grow(Model(RETURN | {"request": "How do I take back {loan}?"}, says_yes=True))
+
+    assert made.outcomes[0].evidence.endswith("cannot vouch for `how`.")
+
+
 def test_a_judge_that_rejects_spoilt_copies_is_heard_on_the_real_one(grow):
     made = grow(Model(RETURN, speech=[{"reply": "Done. You have premium status."}]))
 
@@ -148,13 +161,14 @@ def test_model_text_renders_as_itself(text):
         ("Extend {{ loan }}.", "not_prose"),
         ("Call extend_loan on {loan}.", "not_prose"),
         ("Extend {loan}\x1b[2J", "not_prose"),
+        ("Extend {loan} by {days}.", "missing_value"),
         ("Extend {book}.", "unknown_value"),
         ("请延长{loan}", "wrong_language"),
     ],
 )
 def test_values_never_come_from_the_model(text, reason):
     with pytest.raises(Refusal) as refused:
-        vet("request", text, ["loan"], "en", "")
+        vet("request", text, ["loan", "days"], "en", "")
 
     assert refused.value.reason == reason
 
