@@ -27,4 +27,6 @@ class UnseenWrites:
         if tool["effect"] == "idempotent" and row in self._rows[-1:]:
             return ()
         self._rows.append(row)
+        # New rows match in any order, but "draft, then final" is not "final, then draft".
+        row = row | {"call_order": len(self._rows)}
         return (Change(table=CALLS, key=f"{BY_POSITION}{len(self._rows)}", after=row),)

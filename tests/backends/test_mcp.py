@@ -37,6 +37,7 @@ async def test_writes_to_a_servers_memory_are_graded_by_their_calls(load, attemp
             [HALL, HALL],
             [("switch_on", {"room": "hall", "level": 5})],
             [("switch_on", {"room": "roof"}), HALL],
+            [("switch_on", {"room": "shed"}), HALL, ("switch_on", {"room": "shed"})],
         ],
         "failed": [
             [LOOK],
@@ -49,6 +50,17 @@ async def test_writes_to_a_servers_memory_are_graded_by_their_calls(load, attemp
         for outcome, some in routes.items():
             for calls in some:
                 assert (await attempt(scenario, pool, *calls)).outcome == outcome, calls
+
+
+@pytest.mark.parametrize(("ignore", "backwards"), [([], "failed"), ("calls.call_order", "passed")])
+async def test_unseen_writes_keep_their_order(load, attempt, ignore, backwards):
+    data, study = lamps(), ("switch_on", {"room": "study"})
+    data["tasks"]["light"]["solution"][0] = {"call": study[0], "args": study[1]}
+    data["tasks"]["light"]["expect"] = {"ignore": ignore}
+    scenario = load(data)
+    async with pools_for(LocalBackend(), [scenario.blueprint]) as (pool,):
+        assert (await attempt(scenario, pool, study, HALL)).outcome == "passed"
+        assert (await attempt(scenario, pool, HALL, study)).outcome == backwards
 
 
 async def test_each_episode_has_its_own_server_and_only_calls_change_the_state(load):

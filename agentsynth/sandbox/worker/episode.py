@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import random
@@ -135,6 +136,8 @@ class Episode:
             text, failed = self._server(tool["server"]).call(tool["name"], arguments, self._seconds)
         else:
             text, failed = web.call(tool, arguments, self._seconds, self._limit + 1024)
+        with contextlib.suppress(ValueError, RecursionError):
+            failed = failed or _reports_error(json.loads(text))
         return _as_bytes(text), failed
 
     def _interrupt(self, *_: Any) -> None:
@@ -163,10 +166,13 @@ class Episode:
                 return f"Error: timed out after {self._seconds:g} s".encode(), True
             kind = "" if type(error) in _DELIBERATE else f"{type(error).__name__}: "
             return _as_bytes(f"Error: {kind}{error}".rstrip(": ")), True
-        reports_error = isinstance(value, dict) and (
-            bool(value.get("error")) or any(value.get(key) is False for key in ("success", "ok"))
-        )
-        return output, reports_error or output.startswith(b"Error:")
+        return output, _reports_error(value) or output.startswith(b"Error:")
+
+
+def _reports_error(value: Any) -> bool:
+    return isinstance(value, dict) and (
+        bool(value.get("error")) or any(value.get(key) is False for key in ("success", "ok"))
+    )
 
 
 def _as_bytes(value: Any) -> bytes:

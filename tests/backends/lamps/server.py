@@ -27,6 +27,8 @@ def call(name, arguments):
         time.sleep(600)
     if room == "roof":
         return {"content": [{"type": "text", "text": "no lamp there"}], "isError": True}
+    if room == "shed":
+        return {"content": [], "structuredContent": {"success": False}}
     if name == "switch_on" and room not in lit:
         lit.append(room)
     if name == "log":
