@@ -27,9 +27,14 @@ _FACT_WORDS = [
     # Consent, and what bounds a number.
     *"yes yeah yep ok okay sure".split(),
     *"more most least fewer over above below before after only all each every per".split(),
-    # Dates.
+    # Dates, times and units, which may stand far from their number.
     *MONTHS,
     r"\w*day|tomorrow|tonight|noon|midnight|next|last",
+    r"(?:\w*day|morning|afternoon|evening|\w*night|week|weekend|month|year|hour|minute)(?:s|ly)?",
+    r"daily|annual(?:ly)?|decades?|centur(?:y|ies)|earl(?:y|ier)|later?|ago|[ap]m",
+    r"(?:kilo|centi|milli|mega|giga|tera)?(?:met(?:er|re)|lit(?:er|re)|gram|byte|watt|second)s?",
+    r"(?:dollar|cent|euro|pound|buck|mile|yard|kilo|ounce|ton|tonne|gallon|degree|percent)s?",
+    r"yen|yuan|inch(?:es)?|foot|feet|[kcm]m|[km]g|ml|lbs?|oz|mph|[kmgt]b",
 ]
 _FACTS = [
     re.compile(pattern)
@@ -38,6 +43,7 @@ _FACTS = [
         rf"(?ia)\b(?:{'|'.join(_FACT_WORDS)})\b",
         r"(?<![A-Za-z])(?:[A-Za-z]+['’][A-Za-z]+|[A-Z][A-Za-z]*)",  # don't, it's; names
         rf"[不没沒未无無别別勿非否莫甭禁拒][{_HAN}]?|[今明昨前后後去][天日年]|[上下][周午]",
+        r"[早晚]上|[中傍凌][午晚晨]|[今明昨][早晚]|小时|分钟|星期.|公[里斤]|[厘毫][米升克]|美元|[秒天周月年元]",
     )
 ]
 _WORD = re.compile(rf"[{_HAN}]|[A-Za-z]+")

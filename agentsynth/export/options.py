@@ -47,8 +47,10 @@ class Options:
             )
         if not 0 <= self.validation < 1:
             raise BadInput("--validation is a share of the rows, such as 0.1.")
-        if self.human_share is not None and not (self.human and 0 < self.human_share < 1):
-            raise BadInput("--human-share is a share of the rows, such as 0.3, and needs --human.")
+        if self.human_share is not None and not 0 < self.human_share < 1:
+            raise BadInput("--human-share lies between 0 and 1. For 30% of the rows, write 0.3.")
+        if self.human_share and not self.human:
+            raise BadInput("--human-share needs human data. Name it with --human.")
         if self.split_by not in SPLIT_KEYS:
             raise BadInput(f"--split-by is one of {', '.join(SPLIT_KEYS)}.")
 

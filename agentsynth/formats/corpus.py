@@ -87,6 +87,19 @@ def _is_conversation(value: Any) -> bool:
         return False
 
 
+def table_records(file: Path) -> Iterator[tuple[str, Any]]:
+    """A CSV or TSV file's rows as log records. A lone question and answer make an exchange."""
+    for place, row in _table(file, None):
+        if not isinstance(row, dict):
+            raise BadInput(f"{file} has no header. Name its columns, such as question and answer.")
+        sides = [side_of(_plain(name)) for name in row]
+        if sides.count("user") == sides.count("assistant") == 1:
+            names = {"user": "instruction", "assistant": "output"}
+            columns = zip(sides, row.items(), strict=True)
+            row = {names[side] if side else name: cell for side, (name, cell) in columns}
+        yield place, {name: cell for name, cell in row.items() if cell.strip()}
+
+
 def _files(path: Path) -> list[Path]:
     if path.is_file():
         return [path]

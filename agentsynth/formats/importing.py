@@ -8,9 +8,11 @@ from pathlib import Path
 from agentsynth.errors import BadInput
 from agentsynth.formats.anonymize import Anonymizer
 from agentsynth.formats.assemble import Origin, Supplied, assemble
+from agentsynth.formats.corpus import table_records
 from agentsynth.formats.log import BadRecord
 from agentsynth.formats.recognise import file_records, read_record
 from agentsynth.formats.rows import data_files, read_rows
+from agentsynth.formats.tables import TABLES
 from agentsynth.formats.tools import read_tools
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Trajectory, digest
@@ -64,7 +66,8 @@ def _import_file(
     anonymizer: Anonymizer | None,
     progress: Progress,
 ) -> None:
-    for place, value in file_records(file):
+    read = table_records if file.suffix.lower() in TABLES else file_records
+    for place, value in read(file):
         try:
             trajectories = read_trajectories(value, entry.name, place, supplied)
         except BadRecord as bad:

@@ -166,3 +166,24 @@ def test_human_data_is_never_overwritten_or_joined_by_the_export(run, tmp_path):
         export(run, logs, Options("trl", human=[logs]))
     with pytest.raises(BadInput, match="taken for human data"):
         export(run, logs.with_name("mixed.jsonl"), Options("openai", human=[logs.parent]))
+
+
+def test_human_data_may_be_a_table(run, tmp_path):
+    table = tmp_path / "people.csv"
+    table.write_text(
+        "\ufeffOur FAQ\r\nid;Question;Answer\r\n1;Open late?;Until ten.\r\n2;And then?;\r\n"
+    )
+    summary = mix(fill(run, chats(1)), tmp_path, table)
+    assert asked(tmp_path / "out.jsonl", "human") == ["Open late?"]
+    assert rows(tmp_path / "out.jsonl")[1]["completion"][0]["content"] == "Until ten."
+    assert summary.human_dropped.total() == 1
+    table.write_text("Are you open late tonight?,We are open until ten.\n")
+    with pytest.raises(BadInput, match="has no header"):
+        mix(run, tmp_path, table)
+
+
+def test_a_wrong_share_is_told_from_missing_data(people):
+    with pytest.raises(BadInput, match="between 0 and 1"):
+        Options("trl", human=[people], human_share=30)
+    with pytest.raises(BadInput, match="Name it with --human"):
+        Options("trl", human_share=0.3)
