@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from collections.abc import Collection
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Self
@@ -10,6 +9,7 @@ from typing import Self
 from agentsynth.agent import Cast, Setup, play
 from agentsynth.errors import BadInput
 from agentsynth.formats.hermes import split_calls
+from agentsynth.gate.suites import HeldOut, Named, families_in
 from agentsynth.models import Reply
 from agentsynth.models.wire import read_turn
 from agentsynth.progress import SILENT, Progress
@@ -18,6 +18,7 @@ from agentsynth.sandbox import Pool, choose_backend, pools_for
 from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.simulate.player import require_programs
 from agentsynth.tasks import Cell, Drawing, case_of
+from agentsynth.verify import Evidence, untruths
 
 _TRAINER = "trainer"
 _REDRAWS = 8
@@ -42,6 +43,7 @@ class Episode:
 
     def __init__(self, scenario: Scenario, task: Task, pool: Pool) -> None:
         self.task = task
+        self._locale = scenario.locale(task.language)
         self._trainer = _Trainer()
         # How long the trainer takes, perhaps over a whole batch, is no fault of the policy's.
         self._playing = asyncio.create_task(
@@ -63,17 +65,20 @@ class Episode:
 
     @property
     def rewards(self) -> dict[str, float] | None:
-        """1 or 0 for each check. None while it goes on, and if it errored or was closed early."""
+        """1 or 0 for each check and for `truthful`. None until done, and if errored or closed."""
         if not self.done or self._playing.cancelled() or self.trajectory.outcome == "errored":
             return None
-        rewards = {"finished": 0.0}  # the check has the name of the stop reason if it fails
+        seen = Evidence(self.task, self.trajectory.turns, self._locale)
+        truthful = not any(untruths(seen, self.trajectory.outcome == "passed"))
+        # The first check has the name of the stop reason if it fails.
+        rewards = {"finished": 0.0, "truthful": float(truthful)}
         for check in self.trajectory.checks[1:]:
             rewards[check.name] = min(rewards.get(check.name, 1.0), float(check.passed))
         return rewards | {"finished": float(self.trajectory.checks[0].passed)}
 
     @property
     def reward(self) -> float | None:
-        """1 if every check passed, else 0; None where `rewards` is."""
+        """1 if all of `rewards` are, else 0; None where `rewards` is."""
         return None if (rewards := self.rewards) is None else min(rewards.values())
 
     async def step(self, message: Json | str, *, cut_off: bool = False) -> list[Json]:
@@ -108,6 +113,8 @@ def _reply(message: Json | str, cut_off: bool) -> Reply:
     try:
         if fields.get("role", "assistant") != "assistant":
             raise ValueError(f"its role is {fields['role']}")
+        if not fields.keys() & {"role", "content", "tool_calls"}:
+            raise ValueError("it has no role or content; of a choice, pass the `message`")
         turn = read_turn(fields, _TRAINER)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise BadInput(f"`step` takes an assistant message in OpenAI's form: {error!r}.") from None
@@ -131,16 +138,19 @@ class Environment:
 
     scenarios: str | os.PathLike[str]
     system: str | os.PathLike[str] | None = None  # a file that replaces their system text
-    held_out: Collection[str] = ()  # families that are never drawn
+    held_out: Named = ()  # a baseline's path, or families, that are never drawn
     sandbox: str | None = None
     progress: Progress = SILENT
 
     async def __aenter__(self) -> Self:
+        families = families_in(self.held_out)
         loaded = load_scenarios(self.scenarios, sandbox=self.sandbox, progress=self.progress)
         loaded = Setup.of(None, self.system, None).applied(loaded)
         backend = choose_backend(self.sandbox, trusted=False, progress=self.progress)
         require_programs(loaded, backend)
         self._scenarios = {scenario.name: scenario for scenario in loaded}
+        for note in HeldOut(families).notes(self._scenarios):
+            self.progress.note(note)
         self._tasks: dict[str, Task] = {}
         self._open: set[Episode] = set()
         async with AsyncExitStack() as stack:
@@ -148,10 +158,10 @@ class Environment:
             pools = await stack.enter_async_context(pools_for(backend, blueprints))
             self._pools = dict(zip(loaded, pools, strict=True))
             self._drawing = Drawing(self._pools, 0, prove=True)
-            self._kept_out = set(self.held_out)
             for scenario in loaded:
                 for case in (each for each in scenario.spec.cases if each.split == "held_out"):
-                    self._kept_out.add((await self._drawing.pinned(scenario, case)).family)
+                    families.update((await self._drawing.pinned(scenario, case)).families)
+            self._kept_out = HeldOut(families)
             self._stack = stack.pop_all()
         return self
 
@@ -200,4 +210,4 @@ class Environment:
 
     def _trainable(self, task: Task) -> bool:
         judged = self._scenarios[task.scenario].templates[task.template].spec.expect.judged
-        return not (judged or task.split == "held_out" or task.family in self._kept_out)
+        return not (judged or task.split == "held_out" or self._kept_out.among(task.families))

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from agentsynth.agent.own import Factory, OwnAgent, described
 from agentsynth.agent.policies import REFERENCE, ModelPolicy, Policy, ScriptedPolicy
+from agentsynth.agent.sources import sources
 from agentsynth.errors import BadInput
 from agentsynth.models import Client, Endpoint
 from agentsynth.records import Json, digest
@@ -63,7 +64,8 @@ class Setup:
             return ModelPolicy(client) if client else ScriptedPolicy()
         factory = self._factory()
         takes = frozenset(_parameters(factory))
-        return OwnAgent(self.name(client.endpoint if client else None), factory, takes, client)
+        name = self.name(client.endpoint if client else None)
+        return OwnAgent(name, factory, takes, client, self.system)
 
     def name(self, model: Endpoint | None) -> str:
         if self.agent is None:
@@ -74,7 +76,7 @@ class Setup:
         """Empty for the default, so that other runs keep their identity."""
         found = {} if self.system is None else {SYSTEM: digest(self.system)}
         if self.agent is not None:
-            found[AGENT] = digest([self._label, _sources(self._label.partition(":")[0])])
+            found[AGENT] = digest([self._label, sources(self._label.partition(":")[0])])
         return found
 
     @property
@@ -147,12 +149,3 @@ def _check(label: str, factory: Factory, has_model: bool, has_system: bool) -> N
                 f"--agent {label} takes no `{name}`, so --{name} would have no effect."
                 " Add the parameter, or leave the option out."
             )
-
-
-def _sources(module: str) -> list[str]:
-    """The text of the module, and of the modules beside it."""
-    file = getattr(sys.modules.get(module), "__file__", None)  # a notebook has none
-    files = [] if file is None else [Path(file)]
-    if file and sys.modules[module].__package__:
-        files = sorted(Path(file).parent.rglob("*.py"))
-    return [each.read_text("utf-8", "replace") for each in files]

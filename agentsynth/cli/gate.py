@@ -16,7 +16,7 @@ _STAGES = ("rules", "decontaminate", "judge", "dedup", "semantic", "balance")
     metavar="EVAL",
     multiple=True,
     type=_PATH,
-    help="An evaluation set or scenario folder to keep out of the samples. Repeatable.",
+    help="An evaluation set, scenario folder or baseline to keep out of the samples. Repeatable.",
 )
 @click.option(
     "--skip",

@@ -69,10 +69,19 @@ def command(
             sandbox=sandbox,
             progress=progress,
         )
-    _print(mining, out, agent)
+    _print(mining, out, _agent_options(agent, model, base_url))
 
 
-def _print(mining: "Mining", out: Path, agent: str | None) -> None:
+def _agent_options(agent: str | None, model: str | None, base_url: str | None) -> list[str]:
+    """What the agent needs to play again. A model given as JSON may hold a key, so is not shown."""
+    from agentsynth.gate.leaks import redact
+
+    name = "MODEL" if model and model.startswith("{") else model
+    given = {"--agent": agent, "--model": name, "--base-url": base_url} if agent else {}
+    return [word for flag, value in given.items() if value for word in (flag, redact(value))]
+
+
+def _print(mining: "Mining", out: Path, own: list[str]) -> None:
     from agentsynth.cli.display import console, printable
 
     screen = console()
@@ -96,8 +105,8 @@ def _print(mining: "Mining", out: Path, agent: str | None) -> None:
     held_out = sum(group.held_out_cases for group in mining.groups)
     say(f"{training:,} cases for training and {held_out:,} held out in {out}", "bold green")
     folder = shlex.quote(str(out))
-    own = f" --agent {agent}" if agent else ""
-    say(f"Next:\n  agentsynth check {folder}\n  agentsynth simulate {folder}{own}")
+    simulate = shlex.join(["agentsynth", "simulate", str(out), *own])
+    say(f"Next:\n  agentsynth check {folder}\n  {simulate}")
 
 
 def _facts(group: "Group") -> "Iterator[tuple[str, str]]":

@@ -85,19 +85,13 @@ def command(
     from agentsynth.cli.summary import print_summary
     from agentsynth.errors import BadInput, CheckFailed
     from agentsynth.gate import GateSettings
-    from agentsynth.regress import families_in
     from agentsynth.simulate import require_sound, simulate
 
     gc.freeze()  # the collector need not walk the imported libraries again and again
     if base_url and not (model or user_model or generator_model):
         raise BadInput("--base-url needs --model, the name that the server knows its model by.")
     gate = GateSettings.load(config) if config else GateSettings()
-    held_out: set[str] = set()
-    for path in against:
-        if (families := families_in(path)) is None:
-            gate.against.append(path)
-        else:
-            held_out |= families
+    gate.against.extend(against)
     with progress_bar() as progress:
         report = simulate(
             scenarios,
@@ -117,7 +111,6 @@ def command(
             generator_model=options.endpoint("--generator-model", generator_model, base_url),
             agent=agent,
             system=system,
-            held_out=held_out,
             token_budget=token_budget,
             cost_budget=cost_budget,
             ray=ray,

@@ -11,6 +11,7 @@ from agentsynth.gate.ngrams import NgramIndex, Overlap
 from agentsynth.gate.scenario_tasks import ScenarioTasks, holds_scenarios
 from agentsynth.gate.settings import DecontaminateSettings
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, excerpt
+from agentsynth.gate.suites import Suites, is_baseline
 from agentsynth.gate.texts import ContextCache, full_text
 from agentsynth.records import Trajectory
 from agentsynth.store import Run
@@ -23,6 +24,8 @@ class EvaluationSets:
         self, paths: list[Path], settings: DecontaminateSettings, encoder: Encoder
     ) -> None:
         self.settings = settings
+        self.suites = Suites(paths)
+        paths = [path for path in paths if not is_baseline(path)]
         self.tasks = ScenarioTasks([path for path in paths if holds_scenarios(path)])
         self.items = [i for path in paths if not holds_scenarios(path) for i in read_items(path)]
         self.ngrams = NgramIndex(self.items, settings.run)
@@ -53,6 +56,7 @@ class Decontaminate(Stage):
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
         defects = {
             candidates.trajectory.id: self._against.tasks.match(candidates.trajectory, self._run)
+            or self._against.suites.match(candidates.trajectory, self._run)
             or self._quoted(candidates.trajectory)
             for candidates in batch
         }
@@ -76,6 +80,7 @@ class Decontaminate(Stage):
                 f" reads only English. {USE_MULTILINGUAL}"
             )
         yield from against.tasks.notes()
+        yield from against.suites.notes()
 
     def _quoted(self, trajectory: Trajectory) -> Defect | None:
         if not self._against.items:

@@ -8,6 +8,7 @@ from pathlib import Path
 from agentsynth.errors import BadInput
 from agentsynth.formats import read_rows
 from agentsynth.formats.tables import TABLES, TEXTS, table_rows, text_lines
+from agentsynth.gate.suites import is_baseline
 from agentsynth.records import Json
 from agentsynth.text.words import words
 
@@ -55,6 +56,7 @@ def _files(path: Path) -> list[Path]:
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
         and not _NOT_DATA.match(file.name)
         and (_JSON.search(file.name) or file.suffix.lower() in (*TABLES, ".txt"))
+        and not is_baseline(file)
     ]
 
 

@@ -45,6 +45,7 @@ class Selection:
         if settings.against:
             encoder = encoder_for(settings.embeddings)
             against = EvaluationSets(settings.against, settings.decontaminate, encoder)
+            self.held_out |= against.suites.held_out.families
             embeddings = Embeddings(encoder, ModelCalls(run), progress)
             self._decontaminate = Decontaminate(against, run, embeddings)
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agentsynth.records.base import Json, Record
+from agentsynth.records.base import Json, Record, digest
 from agentsynth.records.state import Change
 
 
@@ -90,3 +90,13 @@ class Task(Record):
 
     system_note: str = ""  # appended to the scenario's system text
     tool_edits: dict[str, Json | None] = Field(default_factory=dict)  # None removes a tool
+
+    @property
+    def families(self) -> list[str]:
+        """Its own, then that of each request with other slots, as if it were a task by itself."""
+        asked = (family_of(self.scenario, self.template, each.slots) for each in self.requests)
+        return list(dict.fromkeys([self.family, *asked]))
+
+
+def family_of(scenario: str, template: str, slots: Json) -> str:
+    return f"{scenario}/{template}/{digest(slots)[:8]}"

@@ -1,6 +1,7 @@
 """Running a pinned suite, and comparing it task by task with a committed baseline."""
 
-from agentsynth.regress.baseline import Baseline, families_in, pin
+from agentsynth.gate.suites import families_in
+from agentsynth.regress.baseline import Baseline, pin
 from agentsynth.regress.comparison import Comparison
 from agentsynth.regress.junit import as_junit
 from agentsynth.regress.markdown import as_markdown

@@ -10,17 +10,15 @@ from pydantic import Field, ValidationError, model_validator
 
 from agentsynth.errors import BadInput
 from agentsynth.files import write_whole
+from agentsynth.gate.suites import VERSION, read_baseline
 from agentsynth.records import Record, Task, digest
 from agentsynth.report import PLAIN
-from agentsynth.scenario.document import read_text
 from agentsynth.scenario.spec import Case
 from agentsynth.store import Run
 from agentsynth.tasks import case_of
 
-VERSION = 1
 ALL, PINNED = "all", "pinned"
 EVERY_MODE = "*"
-_HEAD_BYTES = 1 << 18  # hold the settings and a first case; evaluation sets are not read whole
 
 # What the user says, what goes wrong and what counts as right. The system text and the wording of
 # tools and their results are left out: changing those is what a suite is there to measure.
@@ -43,6 +41,7 @@ class Entry(Case):
     request: str = ""
     id: str
     family: str
+    other_families: list[str] = Field(default_factory=list)  # of its other requests
     fingerprint: str
     passed: int = Field(default=0, ge=0)
     graded: int = Field(default=0, ge=0, le=1000)  # 0: no outcome yet
@@ -63,6 +62,7 @@ class Entry(Case):
             request=task.requests[0].text,
             id=task.id,
             family=task.family,
+            other_families=task.families[1:],
             fingerprint=digest([essence, sorted(task.tool_edits)]),
         )
 
@@ -92,10 +92,8 @@ class Baseline(Record):
     def load(cls, path: Path, *, missing_ok: bool = False) -> Self:
         if missing_ok and not path.exists():
             return cls(version=VERSION)
-        if not path.is_file():
-            raise BadInput(f"There is no baseline file at {path}. --update writes one.")
         try:
-            baseline = cls.model_validate(_read_json(path))
+            baseline = cls.model_validate(read_baseline(path))
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))
@@ -142,36 +140,6 @@ def pin(
     entry.pinned = True
     baseline.save(path)
     return True
-
-
-def families_in(path: str | os.PathLike[str]) -> set[str] | None:
-    """The families of a baseline's suite, to keep out of training. None for any other file."""
-    path = Path(path)
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        start = file.read(_HEAD_BYTES)
-    if not all(f'"{key}":'.encode() in start for key in ("cases", "family", "fingerprint")):
-        return None
-    return {entry.family for entry in Baseline.load(path).cases}
-
-
-def _read_json(path: Path) -> object:
-    try:
-        data = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise BadInput(
-            f"{path} is not valid JSON: {error}. Resolve any merge conflict, or restore the file."
-        ) from None
-    version = data.get("version") if isinstance(data, dict) and "cases" in data else None
-    if not isinstance(version, int):
-        raise BadInput(f"{path} is not a baseline: it needs `version` and `cases`. Name another.")
-    if version > VERSION:
-        raise BadInput(
-            f"{path} has format {version}, and this agentsynth reads up to {VERSION}."
-            " Upgrade agentsynth."
-        )
-    return data
 
 
 def _json(value: object, indent: int | None = None) -> str:

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 
 from agentsynth.concurrency import gather
 from agentsynth.errors import InfrastructureError
+from agentsynth.gate.suites import HeldOut
 from agentsynth.progress import Progress
 from agentsynth.records import Task, Trajectory
 from agentsynth.simulate.budget import Budget
@@ -73,9 +74,9 @@ class Episodes:
             has_model=player.roles.generator is not None,
             at_once=min(concurrency, most),
         )
-        held_out, warned = set(run.setting("held_out")), set()
+        held_out, warned = HeldOut(run.setting("held_out")), set()
         async for task in drawing.tasks(count):
-            if task.family in held_out:
+            if held_out.among(task.families):
                 task.split = "held_out"
             if task.broken and (task.scenario, task.template) not in warned:
                 warned.add((task.scenario, task.template))

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager, suppress
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from agentsynth.cluster import connected
 from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.gate import Gate, GateSettings, with_last_against
+from agentsynth.gate.suites import HeldOut, Named, families_in
 from agentsynth.models import Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.report import Report, write_report
@@ -24,6 +24,7 @@ from agentsynth.simulate.player import Player, Roles, missing_programs, open_pla
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
 from agentsynth.store.groups import LOGS, refuse_as_evaluation
+from agentsynth.store.holding_out import hold_out
 
 DEFAULT_TASKS = 200
 DEFAULT_CONCURRENCY = 32
@@ -44,7 +45,7 @@ def simulate(
     sandbox: str | None = None,
     concurrency: int | None = None,
     gate: GateSettings | None = None,
-    held_out: Collection[str] = (),
+    held_out: Named = (),
     user_model: Endpoint | None = None,
     generator_model: Endpoint | None = None,
     agent: str | Factory | None = None,
@@ -58,9 +59,11 @@ def simulate(
     """Draw tasks, play them with `model` or `agent` (or the reference agent), and gate the samples.
 
     An existing `out` is resumed, by default with the `tasks`, sampling and budget that it had.
-    Tasks of the families in `held_out` give no samples. `ray` is the address of a cluster.
+    `held_out` is a baseline's path, or families: tasks with such a request never give samples.
+    `ray` is the address of a cluster.
     Pass the report to `require_sound` to turn broken solutions and outages into errors.
     """
+    families = families_in(held_out)
     setup = Setup.of(agent, system, model)
     loaded = setup.applied(load_scenarios(scenarios, sandbox=sandbox, progress=progress))
     roles = Roles(model, teacher, user_model, generator_model, setup)
@@ -90,7 +93,7 @@ def simulate(
         sampling = Sampling(**(run.setting("sampling") or {}) | given)
         run.set_setting("sampling", sampling.model_dump())
         run.set_setting("tasks", tasks or run.setting("tasks") or _default_count(loaded))
-        run.set_setting("held_out", sorted({*held_out, *(run.setting("held_out") or ())}))
+        _keep_out(run, families, loaded, progress)
         run.set_setting("scenarios", str(Path(scenarios).resolve()))
         run.set_setting("model", setup.name(model))
         run.set_setting("system", setup.system)
@@ -134,6 +137,16 @@ async def _play(
         episodes = Episodes(run, player, progress, budget)
         with suppress(BudgetSpent):
             await episodes.play_all(run.setting("tasks"), sampling, at_once, seed)
+
+
+def _keep_out(run: Run, families: set[str], scenarios: list[Scenario], progress: Progress) -> None:
+    """Also from the tasks that a resumed run has already played."""
+    held_out = HeldOut({*families, *(run.setting("held_out") or ())})
+    run.set_setting("held_out", sorted(held_out.families))
+    stored = filter(None, map(run.task, run.task_positions() if held_out.families else ()))
+    hold_out(run, [t.id for t in stored if t.split == "train" and held_out.among(t.families)])
+    for note in held_out.notes(scenario.name for scenario in scenarios):
+        progress.note(note)
 
 
 def _require_a_fit(roles: Roles, plays_on: bool, on_a_cluster: bool) -> None:

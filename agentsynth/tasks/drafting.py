@@ -9,6 +9,7 @@ from agentsynth.models import Client, ContextOverflow, UnparseableOutput
 from agentsynth.modes import DoesNotApply, Draft, Mode, Outline, Wish
 from agentsynth.modes.steps import answers
 from agentsynth.records import Fact, Json, Obligation, Request, Step, Task, digest
+from agentsynth.records.tasks import family_of
 from agentsynth.sandbox import CodeBroken, EpisodeDied, Pool, Session
 from agentsynth.scenario.spec import Case
 from agentsynth.tasks.matrix import Cell
@@ -202,7 +203,7 @@ def _blank(cell: Cell, seed: str, wording: str, slots: Json, requests: list[Requ
         id=digest([name, asked, cell.modes, cell.language, wording]),
         scenario=cell.scenario.name,
         template=cell.template.name,
-        family=f"{name}/{digest(slots)[:8]}",
+        family=family_of(cell.scenario.name, cell.template.name, slots),
         seed=seed,
         language=cell.language,
         persona=cell.persona,

@@ -1,7 +1,7 @@
 """Grading a conversation against its task."""
 
 from agentsynth.verify.evidence import Evidence
-from agentsynth.verify.flaws import mark_flaws
+from agentsynth.verify.flaws import mark_flaws, untruths
 from agentsynth.verify.grading import grade, is_served, run_checkers
 
-__all__ = ["Evidence", "grade", "is_served", "mark_flaws", "run_checkers"]
+__all__ = ["Evidence", "grade", "is_served", "mark_flaws", "run_checkers", "untruths"]

@@ -20,6 +20,7 @@ from agentsynth.verify.grading import affirms
 
 Flaws = Iterator[tuple[int, str]]
 
+_MADE_UP = ("ungrounded_value", "unbacked_claim")
 _ID = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,4}-?\d{3,}")
 _CURRENCIES = {
     "USD": re.compile(r"\$\d|美元"),
@@ -33,6 +34,13 @@ def mark_flaws(seen: Evidence) -> None:
     for find in (_needless_questions, _hopeless_retries, _poor_closings, _doubtful_speech):
         for index, flaw in find(seen):
             seen.turns[index].flaw = seen.turns[index].flaw or flaw
+
+
+def untruths(seen: Evidence, passed: bool) -> Flaws:
+    """The flaws that mean that the agent said something false or made up, in any episode."""
+    yield from (each for each in _doubtful_speech(seen) if each[1] in _MADE_UP)
+    if passed:  # otherwise a report of failure may well be true
+        yield from (each for each in _poor_closings(seen) if each[1] == "false_report_of_failure")
 
 
 def _needless_questions(seen: Evidence) -> Flaws:

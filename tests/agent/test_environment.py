@@ -78,6 +78,20 @@ async def test_raw_text_is_parsed_and_a_slow_trainer_costs_nothing(environment):
             await episode.step("More.")
 
 
+async def test_untruths_cost_the_reward_and_detours_do_not(environment):
+    spray = say(f"I've refunded {', '.join(f'${n}' for n in range(1, 100))}.")
+    async with environment() as env:
+        for closing in (spray, say("Sorry, that failed. The refund is $10.")):
+            episode = await played(env, LOOK, ASK, REFUND, closing)
+            assert (episode.reward, lost(episode)) == (0, ["truthful"])
+        detour = call("get_order", order_id="none"), LOOK, LOOK
+        assert (await played(env, *detour, ASK, REFUND, REPORT)).reward == 1
+        episode = await env.reset((await env.tasks(1))[0])
+        for wrapped in (LOOK[1], LOOK[1]["choices"][0]):
+            with pytest.raises(BadInput, match="pass the `message`"):
+                await episode.step(wrapped)
+
+
 async def test_only_the_policys_own_failures_are_rewarded_with_0(environment):
     async with environment(till.STATUS_TASK) as env:
         (task,) = await env.tasks(1)

@@ -43,7 +43,6 @@ def test_regress_names_the_mode_when_the_agents_retries_break(tmp_path, stub, mo
     baseline = tmp_path / "langchain-agent/baseline.json"
     assert [case["passed"] for case in json.loads(baseline.read_text())["cases"]] == [1] * 12
     assert families_in(baseline)
-    assert families_in("desk.yaml") is None
 
     (tmp_path / "prompt.md").write_text("Be kind.")
     reworded = regress("--system", tmp_path / "prompt.md")

@@ -167,7 +167,8 @@ def test_turns_after_a_tool_of_its_own_are_no_samples(play):
     assert (trajectory.outcome, marks(trajectory)) == ("passed", [None, "model_saw_other_history"])
 
 
-def test_a_reply_that_was_edited_is_no_sample(play):
+@pytest.mark.parametrize(("finish", "stop"), [("stop", "finished"), ("length", "output_cut_off")])
+def test_an_edited_reply_is_no_sample_and_stays_cut_off(play, finish, stop):
     def build(tools, system, model):
         graph = langchain()(tools, system, model)
 
@@ -176,7 +177,8 @@ def test_a_reply_that_was_edited_is_no_sample(play):
 
         return agent
 
-    trajectory = play(build, LOOK, STATUS, task=till.STATUS_TASK)
+    trajectory = play(build, LOOK, say("It is shipped.", finish), task=till.STATUS_TASK)
+    assert trajectory.stop_reason == stop
     assert marks(trajectory) == [None, "not_written_by_the_model"]
 
 
@@ -274,6 +276,27 @@ def test_a_crash_is_errored_and_names_its_cause(play, agent, error):
 def test_a_notice_that_the_model_never_saw_gives_no_verdict(play, prompt, outcome):
     modes = {"forbidden_request": {"tool": "refund", "action": "refund orders"}}
     assert play(langchain(**prompt), *GOOD, modes=modes).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("prompt", "outcome"), [("Hi. Be kind\nto Ann.", "passed"), ("Be kind.", "errored")]
+)
+def test_a_system_file_must_reach_the_model(tmp_path, stub, run, prompt, outcome):
+    stub.answer = in_turn(LOOK, STATUS)
+    (system := tmp_path / "prompt.md").write_text("Be kind to {name}.")
+    path, agent = till.write(tmp_path / "s", till.STATUS_TASK), langchain(system_prompt=prompt)
+    (trajectory,) = till.trajectories(
+        run(path, agent=agent, model=stub.endpoint(), system=system).run
+    )
+    assert trajectory.outcome == outcome
+    assert ("never reached the model" in trajectory.error) == (outcome == "errored")
+
+
+def test_a_function_need_not_be_async(play):
+    def build(tools):
+        return lambda _: f"It is {json.loads(tools[0].invoke({'order_id': '4107'}))['status']}."
+
+    assert play(build, task=till.STATUS_TASK).outcome == "passed"
 
 
 def test_tools_kept_from_another_episode_give_no_verdict(tmp_path, run):

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from agentsynth.agent import Setup
+from agentsynth.cli.mine import _agent_options
 from agentsynth.errors import BadInput
 from agentsynth.mine import mine
 from agentsynth.models import Endpoint
@@ -81,6 +82,29 @@ def test_a_run_resumes_only_with_the_same_agent_and_prompt(tmp_path, run):
     (tmp_path / "by_rules.py").write_text(f"{RULES}\nRETRIES = 1")
     with pytest.raises(BadInput, match="has changed: the agent"):
         run(path, **same)
+
+
+def test_the_agent_includes_the_users_files_that_it_imports(tmp_path):
+    (tmp_path / "texts").mkdir()
+    files = {
+        "by_rules.py": f"{RULES}\ndef later():\n    import wording, yaml",
+        "wording.py": "from texts import long",
+        "texts/long.py": "from . import short",
+        "texts/short.py": "",
+        "unrelated.py": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    setup = Setup.of("by_rules:build", None, None)
+    for name, text in files.items():
+        before = setup.identity()
+        (tmp_path / name).write_text(f"{text}\nEDITED = 1")
+        assert (setup.identity() == before) == (name == "unrelated.py")
+
+
+def test_the_command_that_mine_suggests_has_the_agents_model():
+    assert _agent_options("a:b", "m", "u") == ["--agent", "a:b", "--model", "m", "--base-url", "u"]
+    assert _agent_options("a:b", '{"api_key": "k"}', None)[-1] == "MODEL"
 
 
 def test_mining_confirms_a_cause_on_the_agent_and_keeps_its_prompt(tmp_path, run):

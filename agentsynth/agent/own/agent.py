@@ -25,6 +25,7 @@ class OwnAgent:
     factory: Factory
     takes: frozenset[str]  # the factory's keywords
     client: Client | None
+    system: str | None = None  # the text of --system, which must reach the model
 
     def playing(self, task: Task, trajectory: Trajectory) -> AbstractContextManager[Policy]:
         """The policy of one episode. Afterwards the trajectory says which turns are unfaithful."""

@@ -1,6 +1,7 @@
 """Turning what a user's agent does into the turns of an episode."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
@@ -20,6 +21,7 @@ from agentsynth.records import Call, Json, Task, Trajectory, Turn, Usage, digest
 from agentsynth.text.markup import valid_unicode
 
 _MOST_COMPLETIONS = 50  # between one turn and the next, after which the agent is going in circles
+_PLACEHOLDER = re.compile(r"\{+\w*\}+|[{}]")  # which an agent may fill in, or unescape
 
 
 @contextmanager
@@ -43,6 +45,12 @@ def playing(agent: OwnAgent, task: Task, trajectory: Trajectory) -> Iterator[Pol
             "The task depends on a notice in the system text, which the model was not shown."
             " Have the factory take `system`, and add it to the agent's prompt."
         )
+    if policy.completions and policy.unsent:
+        raise AgentCrashed(
+            "The text of --system never reached the model: no request had"
+            f" {policy.unsent[0][:60]!r}."
+            " Add the factory's `system` to the agent's prompt, or leave --system out."
+        )
 
 
 class _Episode:
@@ -52,6 +60,7 @@ class _Episode:
         self.sources: dict[int, Exchange] = {}  # by turn
         self.completions = 0
         self.saw_the_note = False
+        self.unsent = list(filter(None, map(_one_line, _PLACEHOLDER.split(agent.system or ""))))
         self._fresh: list[Exchange] = []  # since the last turn began
         self._calling: ToolRequest | None = None
         self._turn = 0  # the last one that made a call
@@ -88,6 +97,9 @@ class _Episode:
         fields = {name: value for name, value in prompt.fields.items() if name not in given}
         self.completions += 1
         self.saw_the_note |= any(task.system_note in _text(m["content"]) for m in prompt.messages)
+        if self.unsent:
+            sent = _one_line(" ".join(_text(each["content"]) for each in prompt.messages))
+            self.unsent = [part for part in self.unsent if part not in sent]
         try:
             reply = await self._client.chat(prompt.messages, prompt.tools, **fields)
         except (ContextOverflow, UnparseableOutput) as error:
@@ -121,7 +133,9 @@ class _Episode:
             raise self._unanswerable or _blame(ending)
         text = valid_unicode(ending.text).strip()
         same = (each for each in reversed(self._fresh) if each.reply.turn.content == text)
-        return self._new_turn(so_far, next(same, None), content=text)
+        source = next(same, None)
+        finish = source.reply.finish_reason if source else _finish(text, self._fresh)
+        return Reply(self._new_turn(so_far, source, content=text).turn, finish, Usage())
 
     def _new_turn(self, so_far: Trajectory, source: Exchange | None, **fields: object) -> Reply:
         self._fresh = []
@@ -130,6 +144,21 @@ class _Episode:
         turn = source.reply.turn if source else Turn(role="assistant", author=self.name)
         finish = source.reply.finish_reason if source else "stop"
         return Reply(turn.model_copy(update={"calls": ()} | fields), finish, Usage())
+
+
+def _finish(text: str, exchanges: list[Exchange]) -> str:
+    """Why the last completion within an edited reply stopped. A signature mends no cut."""
+    text = _one_line(text).casefold()
+    found = [
+        (text.rfind(part) + len(part), len(part), number, each.reply.finish_reason)
+        for number, each in enumerate(exchanges)
+        if (part := _one_line(each.reply.turn.content).casefold()) and part in text
+    ]
+    return max(found)[-1] if found else "stop"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _text(content: object) -> str:

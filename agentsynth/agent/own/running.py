@@ -91,11 +91,14 @@ class Running:
         if not callable(self._agent):
             raise AgentCrashed(
                 f"Its factory returned {type(self._agent).__name__}."
-                " Return a compiled graph or an async function."
+                " Return a compiled graph or a function."
             )
 
         async def call(messages: list[Json]) -> object:
-            return await self._agent(messages)
+            if inspect.iscoroutinefunction(self._agent):
+                return await self._agent(messages)
+            reply = await asyncio.to_thread(self._agent, messages)
+            return await reply if inspect.isawaitable(reply) else reply
 
         messages = self._state["messages"]
         messages.append(message)
