@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--base-url")
     parser.add_argument("--messages", type=Path, help="real users' messages, for one more row")
     parser.add_argument("--proposals", type=int, default=4)
-    parser.add_argument("--repairs", type=int, default=1)
+    parser.add_argument("--repairs", type=int, default=2)
     parser.add_argument("--concurrency", type=int, default=4)
     parser.add_argument("--only", nargs="*", help="rows to run")
     parser.add_argument("--out", type=Path, default=Path("runs/generation"))

@@ -164,7 +164,7 @@ def _plan(task: Task, template: Template, source: Source, wordings: list[Wording
         results = result_values(name, json_or_text(step.result), ()) | results
         calls.append(Planned(tool=step.tool, args=args))
     # Those values that the author's `says` names come first, since two may be equal by chance.
-    asked = template.spec.model_dump_json(include={"expect"})
+    asked = set(NAME.findall(str(expect.says)))
     ranked = sorted(results, key=lambda name: name.rpartition(".")[2] not in asked)
     required = {value for group in request.says for value in group}
     ranked = [name for name in ranked if required.issuperset(parts(results[name].value))]

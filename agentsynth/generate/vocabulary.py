@@ -1,5 +1,7 @@
 """Which of a model's words are explained by the tools that a task calls."""
 
+import re
+
 from agentsynth.generate.candidates import Candidate
 from agentsynth.generate.placeholders import field_of, mentioned, own_words, texts_in
 from agentsynth.generate.planning import purpose
@@ -9,6 +11,7 @@ from agentsynth.records import Task
 from agentsynth.scenario import Scenario
 from agentsynth.text.words import words
 
+_CLAUSE_END = re.compile(r"[,;!?，。；]|\.(?!\w)|\b(?:and|with|but|so|because)\b")
 _STEM = 4  # letters
 # Words that ask for nothing and claim nothing. Negations and conditions are not among them.
 _NEUTRAL = """a an the my me i m d ll ve s you your we us it its this that these there of for to on
@@ -45,6 +48,35 @@ def unaccounted(
     stems = {word[:_STEM] for word in words(" ".join(known))}
     used = words(" ".join(map(own_words, candidate.texts)))
     return list(dict.fromkeys(word for word in used if not _has_stem(word, stems)))
+
+
+def unlabelled(candidate: Candidate, task: Task) -> list[str]:
+    """Values that could be in each other's place: each needs a clause that names it alone."""
+    if not (gist := candidate.gist):
+        return []
+    labels = {name: _stems(field_of(name)) for name in mentioned(gist.plan.tell)}
+    if gist.condition:
+        labels[gist.condition.result] = _stems(field_of(gist.condition.result))
+    for call in gist.plan.calls:
+        for argument, value in call.args.items():
+            for name in mentioned(value):
+                if type(task.requests[0].slots.get(name)) in (int, float):
+                    labels[name] = _stems(f"{name} {argument} {call.tool}")
+    found = []
+    for text in candidate.texts[1:]:  # the request has been solved blind
+        rivals = {name: labels[name] for name in mentioned(text) if name in labels}
+        for clause in _CLAUSE_END.split(text) if len(rivals) > 1 else ():
+            said, held = _stems(own_words(clause)), rivals.keys() & mentioned(clause)
+            # The best labelled, since "days left" names `days` as well as `days_left`.
+            scores = {name: len(label & said) for name, label in rivals.items()}
+            named = {name for name, score in scores.items() if 0 < score == max(scores.values())}
+            if held and (len(held) > 1 or named != held):
+                found += [f"{{{name}}}" for name in sorted(held)]
+    return list(dict.fromkeys(found))
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:_STEM] for word in words(text)}
 
 
 def _holds(plan: Plan, part: Plan | None) -> bool:

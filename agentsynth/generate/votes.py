@@ -16,7 +16,7 @@ from agentsynth.generate.planning import signature
 from agentsynth.generate.plans import Planned
 from agentsynth.generate.refusal import Refusal
 from agentsynth.generate.seeds import Seed
-from agentsynth.generate.vocabulary import unaccounted
+from agentsynth.generate.vocabulary import unaccounted, unlabelled
 from agentsynth.records import Json, Task
 from agentsynth.scenario import Scenario
 from agentsynth.text.markup import json_or_text
@@ -81,7 +81,7 @@ class Votes:
         for vote in range(VOTES):
             task, occasion = tasks[vote % len(tasks)], f"{candidate.name}/vote/{vote}"
             if candidate.gist:
-                await self._solve(candidate.gist, task, vote, occasion)
+                await self._solve(candidate.gist, candidate.origin.parents, task, vote, occasion)
             elif task.solution[0].tool == SEARCH:
                 await self._answer(task, vote, occasion)
             else:
@@ -102,11 +102,14 @@ class Votes:
     def _without_review(self, candidate: Candidate, task: Task, solved: bool, flaw: str) -> None:
         """Nothing would notice a further wish or a false remark, so no word may be left over."""
         left = unaccounted(candidate, task, self.scenario, self.seeds)
+        left += unlabelled(candidate, task)
         if left or not solved:
             which = f"cannot vouch for `{', '.join(left[:6])}`" if solved else "confirms nothing"
             raise Refusal("unconfirmed", f"The judge passed a copy with {flaw}, so it {which}.")
 
-    async def _solve(self, gist: Gist, task: Task, vote: int, occasion: str) -> None:
+    async def _solve(
+        self, gist: Gist, parents: tuple[str, ...], task: Task, vote: int, occasion: str
+    ) -> None:
         schemas, request = list(self.scenario.schemas.values()), task.requests[0]
         first = vote * len(schemas) // VOTES
         tools = "\n".join(map(signature, schemas[first:] + schemas[:first]))
@@ -129,16 +132,29 @@ class Votes:
         system = _SOLVING.format(tools=tools, fields=", ".join(fields))
         answer = await self._ask(prompt(system, _SOLVED, question), schema, occasion)
         asked = _strings(answer.get("tell"))
-        if condition and condition.result not in mentioned(gist.plan.tell):
-            asked -= {subject}
-        agrees = asked == told and _same_calls(answer.get("calls"), gist, task)
-        if any(step.changes for step in task.solution):
+        optional = {subject} if condition else set()
+        writes = any(step.changes for step in task.solution)
+        if writes or condition:
+            optional |= told & self._volunteered(parents)
+        agrees = asked - optional == told - optional and _same_calls(
+            answer.get("calls"), gist, task
+        )
+        if writes:
             agrees &= answer.get("wants") != "information"
         if condition:
             agrees &= answer.get("only_if") == f"{subject} {TESTS[condition.test]} {limit}"
         if not agrees:
             read = json.dumps(answer, ensure_ascii=False)[:300]
             raise Refusal("votes_disagree", f'Vote {vote + 1} reads "{request.text}" as {read}')
+
+    def _volunteered(self, parents: tuple[str, ...]) -> set[str]:
+        """What an author has the agent report after a write, which the user need not ask for."""
+        return {
+            field_of(name)
+            for seed in self.seeds
+            if seed.name in parents and seed.plan and any(s.changes for s in seed.task.solution)
+            for name in mentioned(seed.plan.tell)
+        }
 
     async def _answer(self, task: Task, vote: int, occasion: str) -> None:
         passages, request = json_or_text(task.solution[0].result), task.requests[0]

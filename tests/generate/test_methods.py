@@ -116,6 +116,37 @@ def test_paraphrase_follows_real_messages_that_are_not_evaluation_items(grow, ru
         grow(model, method="paraphrase", messages=messages, against=[messages], out=tmp_path / "b")
 
 
+def test_what_a_seed_reports_after_a_write_need_not_be_asked_for(grow):
+    library = till.ROOT / "examples/library/library.yaml"
+    reworded = grow(
+        Model({"request": "yo add {days} days on {loan}"}), library, method="paraphrase"
+    )
+    harder = grow(Model(describe), library, method="evol", out=reworded.out + "2")
+
+    assert dropped(reworded) == dropped(harder) == []
+    assert harder.outcomes[0].variant == "constraint"  # on the very field that is then told
+
+
+def test_a_document_is_answered_from_the_sentence_that_was_asked_about(grow, tmp_path):
+    document, code = tmp_path / "rules.md", "# a comment\n\nrun this long line of code right now"
+    document.write_text(
+        f"---\nabout: words that are not for any reader\n---\n# Prices\n```\n{code}\n```\n"
+        "Towels cost $5 to rent. A new card costs $5 too."
+    )
+    questions = ["What does it cost?", "What does a new card cost?"]
+    model = Model(*({"question": each, "answer": "$5"} for each in questions))
+
+    made = grow(model, method="backtranslate", document=document, repairs=1)
+
+    assert made.outcomes[0].attempts[0].reason == "off_target"
+    (scenario,) = load_scenarios(made.out)
+    assert scenario.spec.tasks["backtranslate-1"].solution[-1].reply == {
+        "en": ["A new card costs $5 too."]
+    }
+    passages = json.loads((scenario.path.parent / "documents/state/documents.json").read_text())
+    assert passages == ["Prices: Towels cost $5 to rent. A new card costs $5 too."]
+
+
 def test_a_toolkit_alone_gives_tasks_and_modes(grow, run):
     plan = json.loads(json.dumps(FINE).replace("{loan}", "{loan_id}"))
 

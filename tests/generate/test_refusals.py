@@ -131,6 +131,21 @@ def test_a_question_about_a_change_is_not_taken_for_a_wish_to_make_it(grow):
     assert made.outcomes[0].evidence.endswith("cannot vouch for `how`.")
 
 
+def test_a_judge_that_says_yes_lets_no_value_through_in_anothers_place(grow):
+    both = FINE | {
+        "request": "Tell me the title and the fine for {loan}.",
+        "tell": ["{get_loan.title}", "{get_loan.fine}"],
+    }
+    speech = [
+        {"reply": "The fine is {get_loan.title} and the title is {get_loan.fine}."},
+        {"reply": "The title is {get_loan.title} and the fine is {get_loan.fine}."},
+    ]
+
+    made = grow(Model(both, speech=speech, says_yes=True), proposals=2)
+
+    assert [each.reason for each in made.outcomes] == ["unconfirmed", ""]
+
+
 def test_a_judge_that_rejects_spoilt_copies_is_heard_on_the_real_one(grow):
     made = grow(Model(RETURN, speech=[{"reply": "Done. You have premium status."}]))
 

@@ -4,7 +4,10 @@ import json
 import re
 import shutil
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+
+from markdown_it import MarkdownIt
 
 from agentsynth.errors import BadInput
 from agentsynth.generate.asking import TEXT, Dialogue, prompt, record_of
@@ -18,6 +21,7 @@ from agentsynth.records import Json
 from agentsynth.scenario.document import read_text
 from agentsynth.text.markup import json_or_text
 from agentsynth.text.slots import language_of
+from agentsynth.text.speech import topics
 from agentsynth.text.values import states
 from agentsynth.text.words import words
 
@@ -26,6 +30,7 @@ _SHORTEST = 6  # words of a passage
 _LONGEST_ANSWER = {"en": 4, "zh": 8}  # words, all of which an agent must then repeat
 _LONGEST = 800  # characters of a passage
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?= [^a-z\d])|(?<=[。！？])")
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n.*?\n\1$", re.DOTALL | re.MULTILINE)
 _ASKING = """You are shown a passage of a document. Write a `question` about one fact in it, in \
 its language, and the `answer`: one to three words copied from the passage."""
 _ASKED = [
@@ -61,11 +66,14 @@ def read_passages(material: Material) -> list[Passage]:
         raise BadInput(f"{path} is not UTF-8 text. Save it as plain text or Markdown, in UTF-8.")
     passages: list[Passage] = []
     heading = ""
-    for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+\.|#+) )|(?m:^(#.*)\n)", text):
-        block = " ".join(re.sub(r"^\s*(?:[-*+]|\d+\.) ", "", block or "").split())
-        if block.startswith("#"):
-            heading = block.strip("# ")
-        elif len(words(block)) >= _SHORTEST and not block.startswith(("|", "```")):
+    parser = MarkdownIt().enable("table")
+    if path.suffix.lower() not in (".md", ".markdown"):
+        parser.disable("code")  # in plain text, prose is indented too
+    for opening, token in pairwise(parser.parse(_FRONT_MATTER.sub("", text))):
+        block = " ".join(token.content.split())
+        if opening.type == "heading_open":
+            heading = block
+        elif opening.type == "paragraph_open" and len(words(block)) >= _SHORTEST:
             for body in _pieces(block):
                 passages.append(Passage(heading, body, f"{path.name}, passage {len(passages) + 1}"))
     kept = [each for each in passages if not material.off_limits.source_of(each.body)]
@@ -98,6 +106,20 @@ def with_search(data: Json, home: Path, passages: list[Passage]) -> Json:
     }
 
 
+def _sentence_for(question: str, answer: str, passage: Passage) -> str:
+    """The one that holds the answer and is most about the question. Two may hold the same price."""
+    sentences = _SENTENCE_END.split(passage.body)
+    shared = {each.strip(): len(topics(each) & topics(question)) for each in sentences}
+    holders = [each for each in shared if words(answer) and states(each, answer)]
+    if not holders or len(words(answer)) > _LONGEST_ANSWER[language_of(passage.body)]:
+        advice = "The answer must be one to three words, copied exactly from the passage."
+        raise Refusal("invented_value", advice)
+    best = [each for each in holders if shared[each] == max(shared.values())]
+    if len(best) != 1:
+        raise Refusal("off_target", "Ask about one sentence, in its words, and answer from it.")
+    return best[0]
+
+
 class Question:
     def __init__(self, bench: Bench, name: str, passage: Passage) -> None:
         self._bench, self._name, self._passage = bench, name, passage
@@ -117,11 +139,7 @@ class Question:
         question, answer = written["question"], written["answer"].strip(".。")
         language = language_of(passage.body)
         vet("question", question, (), language, str(passage))
-        sentences = map(str.strip, _SENTENCE_END.split(passage.body))
-        reply = next((each for each in sentences if words(answer) and states(each, answer)), "")
-        if not reply or len(words(answer)) > _LONGEST_ANSWER[language]:
-            advice = "The answer must be one to three words, copied exactly from the passage."
-            raise Refusal("invented_value", advice)
+        reply = _sentence_for(question, answer, passage)
         if states(question, answer):
             raise Refusal("pointless", "The question must not give its answer away.")
         self._bench.require_new(question, self.origin.novelty)
