@@ -16,7 +16,7 @@ from agentsynth.mine import mine
 from agentsynth.models import Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Json
-from agentsynth.regress import Baseline, regress
+from agentsynth.regress import regress
 from agentsynth.scenario import load_scenarios
 from agentsynth.simulate import require_sound, simulate
 from agentsynth.simulate.identity import claim, identity
@@ -116,7 +116,7 @@ class _Loop:
             model=self.model,
             tasks=tasks,
             seed=seed,
-            held_out={entry.family for entry in Baseline.load(self._suite).cases},
+            held_out=self._suite,
             out=out,
             **self.sampling | self.shared,
         )
