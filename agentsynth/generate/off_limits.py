@@ -6,6 +6,7 @@ from agentsynth.gate.evaluation import read_items
 from agentsynth.gate.ngrams import NgramIndex
 from agentsynth.gate.scenario_tasks import holds_scenarios
 from agentsynth.gate.settings import DecontaminateSettings
+from agentsynth.gate.suites import Suites, is_baseline
 from agentsynth.generate.placeholders import mentioned
 from agentsynth.generate.similarity import too_close
 from agentsynth.records import Task
@@ -18,7 +19,9 @@ _SAME_WORDING = 0.9  # ROUGE-L, with all values counted as one word
 class OffLimits:
     def __init__(self, against: list[Path]) -> None:
         folders = [path for path in against if holds_scenarios(path)]
-        items = [item for path in against if path not in folders for item in read_items(path)]
+        texts = [path for path in against if path not in folders and not is_baseline(path)]
+        items = [item for path in texts for item in read_items(path)]
+        self._suite_values = set(map(_values_in, Suites(against).held_out.families))
         self._ngrams = NgramIndex(items, DecontaminateSettings().run)
         self._questions = {item.text: item.place for item in items if item.is_question}
         self._templates: set[tuple[str, str]] = set()
@@ -38,7 +41,8 @@ class OffLimits:
         return (scenario.name, name) in self._templates
 
     def has_subject(self, task: Task, template: Template) -> bool:
-        return not self._held_out.isdisjoint(_subjects(task, template))
+        shares_a_subject = not self._held_out.isdisjoint(_subjects(task, template))
+        return shares_a_subject or not self._suite_values.isdisjoint(map(_values_in, task.families))
 
     def source_of(self, text: str) -> str:
         """Where the evaluation item is that this text quotes, or repeats with other values."""
@@ -52,4 +56,9 @@ def _subjects(task: Task, template: Template) -> set[str]:
     slots = task.requests[0].slots
     named = [n for n, slot in template.outline.slots.items() if slot.type in ("id", "email")]
     subjects = {part for name in named for part in parts(slots.get(name))}
-    return subjects or ({task.family.rpartition("/")[2]} if slots else set())
+    return subjects or ({_values_in(task.family)} if slots else set())
+
+
+def _values_in(family: str) -> str:
+    """The digest of its slots, which a new task shares with the one that it was grown from."""
+    return family.rpartition("/")[2]

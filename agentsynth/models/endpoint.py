@@ -120,9 +120,7 @@ def _normalised(url: str) -> str:
 def without_secrets(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
-    return {
-        k: "[key]" if _SECRET_FIELD.search(k) else without_secrets(v) for k, v in value.items()
-    }
+    return {k: "[key]" if _SECRET_FIELD.search(k) else without_secrets(v) for k, v in value.items()}
 
 
 def _fingerprint(folder: Path) -> str:

@@ -1,5 +1,6 @@
 """Interruptions, evaluation items, bad input and the command."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,20 @@ def test_held_out_cases_give_no_seed_and_no_subject(grow, plain_desk):
 
     assert made.notes == ["title is no seed: it is kept for evaluation."]
     assert [case.lineage["parents"] for case in load_scenarios(made.out)[0].spec.cases] == [["pay"]]
+
+
+def test_no_case_has_the_values_of_a_regression_suites_case(grow, run, plain_desk, tmp_path):
+    def values(name, **options):
+        made = grow(Model(RETURN), plain_desk, cases=2, out=tmp_path / name, **options)
+        played = till.trajectories(run(made.out, tasks=None, out=tmp_path / f"{name}-run").run)
+        return [each.family.rpartition("/")[2] for each in played]
+
+    taken = values("free")[0]
+    case = {"family": f"desk/title/{taken}", "fingerprint": ""}
+    (baseline := tmp_path / "baseline.json").write_text(json.dumps({"version": 1, "cases": [case]}))
+
+    guarded = values("guarded", against=[baseline])
+    assert guarded and taken not in guarded
 
 
 def test_a_models_calls_never_run_unisolated(grow, monkeypatch, stub):
