@@ -4,10 +4,12 @@ Usage: python benchmarks/collapse.py DATA WORK. A run that is stopped resumes fr
 
 In each generation a line's model is fine-tuned for one epoch on the line's latest text, and then
 makes the next text: by editing the latest, or by writing on from each text's first words.
+A last line is edited much harder, three times, by the untuned model.
 """
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,7 @@ from agentsynth.models.scoring import open_scorer
 GENERATIONS = 3
 FEWEST_WORDS, MOST_WORDS, OPENING_TOKENS = 20, 48, 4
 BATCH, LEARNING_RATE, TOP_P = 8, 5e-5, 0.9
+HARD = {"p": 0.9, "temperature": 3}
 
 
 def human_texts(data, count):
@@ -85,9 +88,9 @@ def generate(source, human, out, seed):
     save(out, [tokenizer.decode(written[number]) for number in range(len(originals))])
 
 
-def edited(source, corpus, out, seed):
+def edited(source, corpus, out, seed, **sampling):
     model = Endpoint(model=f"hf:{source}")
-    tokens = edit(corpus, model=model, out=out, sampling=Sampling(seed=seed)).tokens
+    tokens = edit(corpus, model=model, out=out, sampling=Sampling(seed=seed, **sampling)).tokens
     return {"scored": tokens.scored, "selected": tokens.selected, "changed": tokens.changed}
 
 
@@ -109,6 +112,13 @@ def lines(prior, human, work):
         for number in range(1, GENERATIONS + 1):
             model, corpus, counts = step(line, number, model, corpus, human, work)
             yield line, number, corpus, counts
+    # The defaults change so little that they could hardly lose a tail.
+    corpus = human
+    for number in range(1, GENERATIONS + 1):
+        out = work / f"hard-{number}.jsonl"
+        make = partial(edited, prior, corpus, out, number, **HARD)
+        corpus, counts = out, once(out.with_suffix(".json"), make)
+        yield "edited hard", number, corpus, counts
 
 
 def step(line, number, model, corpus, human, work):
