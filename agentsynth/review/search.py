@@ -113,7 +113,8 @@ class Search:
 
     def _dropped(self, wanted: Callable[[str, str], bool]) -> str:
         bind = self._filter.bind
-        rare, common = [], []
+        rare: list[str] = []
+        common: list[str] = []
         for stage, reasons in self._reasons.items():
             for reason, count in reasons.items():
                 if wanted(stage, reason):
