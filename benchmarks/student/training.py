@@ -1,0 +1,57 @@
+"""One half of an arm's budget, with TRL. Every arm has the same schedule."""
+
+import random
+import shutil
+from pathlib import Path
+
+from datasets import Dataset, load_dataset
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import SFTConfig, SFTTrainer
+
+TEMPLATE = Path(__file__).with_name("template.jinja")
+LEARNING_RATE = 1.5e-4
+
+
+def portion(export: Path, tokens: int, number: int) -> list[dict]:
+    """The export's shuffled rows are dealt into portions of `tokens`, prompts included."""
+    rows = load_dataset(str(export), split="train").remove_columns("meta").to_list()
+    random.Random(0).shuffle(rows)
+    dealt, taken = 0, []
+    for row in rows:
+        dealt += len(row["input_ids"])
+        if number * tokens < dealt <= (number + 1) * tokens:
+            taken.append(row)
+    if dealt < (number + 1) * tokens:
+        raise SystemExit(
+            f"{export} has {dealt:,} tokens, and {(number + 1) * tokens:,} are needed."
+        )
+    return taken
+
+
+def train(start: str, rows: list[dict], out: Path, *, last: bool) -> None:
+    """The rate is held through the first half, and falls to nothing through the `last`."""
+    model = AutoModelForCausalLM.from_pretrained(start, dtype="float32")
+    model.get_input_embeddings().requires_grad_(False)  # a fifth of the weights, and of the time
+    tokenizer = AutoTokenizer.from_pretrained(start)
+    tokenizer.chat_template = TEMPLATE.read_text()
+    unfinished = out.with_suffix(".unfinished")
+    settings = SFTConfig(
+        output_dir=str(unfinished),
+        num_train_epochs=1,
+        per_device_train_batch_size=1,  # no padding
+        gradient_accumulation_steps=2,
+        learning_rate=LEARNING_RATE,
+        lr_scheduler_type="linear" if last else "constant_with_warmup",
+        warmup_steps=5,
+        max_length=None,
+        bf16=False,
+        gradient_checkpointing=False,
+        save_strategy="no",
+        report_to="none",
+    )
+    trainer = SFTTrainer(
+        model, settings, train_dataset=Dataset.from_list(rows), processing_class=tokenizer
+    )
+    trainer.train()
+    trainer.save_model()
+    shutil.move(unfinished, out)
