@@ -56,7 +56,7 @@ def test_a_key_reaches_its_server_and_nothing_else(play, stub, tmp_path, monkeyp
     assert stub.headers[0]["Authorization"] == f"Bearer {KEY}"
     assert played.outcome == "passed" and "HOME=" in played.turns[2].content
     with Run.open(tmp_path / "run") as run:
-        export(run, tmp_path / "data", Options("trl"))
+        export(run, tmp_path / "data", Options("openai"))  # not compressed, as Parquet is
     assert files_holding("HOME=", tmp_path / "data") and not files_holding(KEY, tmp_path)
 
 
