@@ -1,11 +1,14 @@
 """The manual's examples are the files that ship, and its commands work."""
 
+import ast
+import importlib
 import re
 import shlex
 import shutil
 
 import pytest
 
+from agentsynth.cli import main
 from tests import till
 
 EXAMPLE = till.ROOT / "examples/library"
@@ -32,6 +35,26 @@ def test_the_tutorial_works_as_written(tmp_path, needs_local):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_options_and_imports_exist(page):
+    text = page.read_text().replace("\\\n", " ")
+    for name, rest in re.findall(r"(?m)(?:^|`)agentsynth ([a-z]+)( [^`\n]*)", text):
+        if command := main.get_command(None, name):  # or else it is a sentence about us
+            known = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
+            unquoted = re.sub(r"'[^']*'|\"[^\"]*\"|#.*", "", rest)
+            assert set(re.findall(r" (--[\w-]+)", unquoted)) <= known, f"{name}{rest}"
+    for node in (node for code in blocks(page, "python") for node in ast.walk(ast.parse(code))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("agentsynth"):
+            module = importlib.import_module(node.module)
+            assert all(hasattr(module, each.name) for each in node.names), ast.unparse(node)
+
+
+def test_the_environment_example_runs(monkeypatch, capsys, needs_local):
+    monkeypatch.chdir(EXAMPLE)
+    exec(next(code for code in blocks("docs/agents.md", "python") if "Environment" in code), {})
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == ["0.0"] * 4
 
 
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys, needs_local):
