@@ -54,7 +54,11 @@ def _front_matter(summary: Summary) -> str:
         f"  - split: {split}\n    path: {json.dumps(path.name)}\n"
         for split, path in summary.files.items()
     )
-    return f"---\n{CARD_MARK}\nconfigs:\n- config_name: default\n  data_files:\n{files}---"
+    # `datasets` keys its cache on the folder's name and this config, and never looks at the files.
+    # Without the digests it would serve the rows of an earlier export.
+    digests = ", ".join(f"{split} {summary.digests[split]}" for split in summary.files)
+    config = f"- config_name: default\n  description: SHA-256 of {digests}\n  data_files:\n{files}"
+    return f"---\n{CARD_MARK}\nconfigs:\n{config}---"
 
 
 def _settings(options: Options, summary: Summary) -> str:

@@ -1,5 +1,6 @@
 """An export's files, which appear together or not at all."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -92,6 +93,15 @@ class Staging:
 
     def add_origin(self, split: str, row: int, origin: str, place: str) -> None:
         self._origins.write(f"{split}\t{row}\t{origin}\t{' '.join(place.split())}\n")
+
+    def finish_rows(self) -> dict[str, str]:
+        """Close the data files, and give the SHA-256 of each by split."""
+        self._open_files.close()
+        digests = {}
+        for split in self._writers:
+            with (self._scratch / self._destination.data[split].name).open("rb") as file:
+                digests[split] = hashlib.file_digest(file, "sha256").hexdigest()
+        return digests
 
     def add_card(self, text: str) -> None:
         (self._scratch / self._destination.card.name).write_text(text, "utf-8")

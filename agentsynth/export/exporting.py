@@ -55,6 +55,7 @@ def export(run: Run, out: Path, options: Options, progress: Progress = SILENT) -
                 require_human_rows(summary)
             summary.longest = renderer.longest if renderer else None
             summary.files = {s: path for s, path in destination.data.items() if summary.rows[s]}
+            summary.digests = staging.finish_rows()
             _describe(staging, destination, summary)
             staging.add_card(dataset_card(sources, options, summary, destination))
     return summary

@@ -15,6 +15,7 @@ class Summary:
 
     format: str
     files: dict[str, Path] = field(default_factory=dict)  # by split
+    digests: dict[str, str] = field(default_factory=dict)  # the files' SHA-256, by split
     card: Path = Path()
     rows: Counter[str] = field(default_factory=Counter)  # by split
     exported: int = 0  # a row of a whole conversation holds several

@@ -142,7 +142,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("work", type=Path)
     parser.add_argument("bfcl", type=Path, help=f"a folder with {bfcl.FILE} and possible_answer/")
-    parser.add_argument("--tokens", type=int, default=70_000, help="each arm's budget")
+    parser.add_argument("--tokens", type=int, default=400_000, help="each arm's budget")
     parser.add_argument("--test", action="store_true")
     options = parser.parse_args()
     experiment = Experiment(options.work.resolve(), options.bfcl.resolve(), options.tokens)

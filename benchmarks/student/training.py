@@ -4,6 +4,7 @@ import random
 import shutil
 from pathlib import Path
 
+import torch
 from datasets import Dataset, load_dataset
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import SFTConfig, SFTTrainer
@@ -39,12 +40,13 @@ def train(start: str, rows: list[dict], out: Path, *, last: bool) -> None:
         output_dir=str(unfinished),
         num_train_epochs=1,
         per_device_train_batch_size=1,  # no padding
-        gradient_accumulation_steps=2,
+        gradient_accumulation_steps=4,
         learning_rate=LEARNING_RATE,
         lr_scheduler_type="linear" if last else "constant_with_warmup",
         warmup_steps=5,
         max_length=None,
-        bf16=False,
+        use_cpu=True,
+        bf16=torch.cpu.get_capabilities().get("avx512_bf16", False),  # elsewhere it is slower
         gradient_checkpointing=False,
         save_strategy="no",
         report_to="none",

@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 import yaml
 from click.testing import CliRunner
@@ -126,6 +128,8 @@ def test_the_card_gives_lineage_and_a_funnel_that_adds_up(run, tmp_path):
     card = export(fill(run, shop()), tmp_path / "out", Options("trl-kto")).card.read_text()
     front = yaml.safe_load(card.split("---")[1])
     assert front["configs"][0]["data_files"] == [{"split": "train", "path": "train.parquet"}]
+    digest = hashlib.sha256((tmp_path / "out/train.parquet").read_bytes()).hexdigest()
+    assert digest in front["configs"][0]["description"]  # `datasets` keys its cache on this
     for line in (
         "**1 of 7 rows are unverified",
         "**1 of 7 rows were imported",

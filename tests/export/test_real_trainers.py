@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from agentsynth.export import Options, export
+from agentsynth.store import Run
 from tests.export.runs import (
     AWKWARD,
     TEMPLATE,
@@ -103,6 +104,15 @@ def test_datasets_guesses_no_keys_or_types(run, tmp_path, out, calls):
     export(fill(run, notes), tmp_path / out, Options("trl"))
     for row, arguments in zip(load("trl", tmp_path / out, "sft"), calls, strict=True):
         assert f'"arguments": {json.dumps(arguments)}}}' in row["trained"]
+
+
+def test_datasets_does_not_serve_an_earlier_export_from_its_cache(tmp_path):
+    for number in (1, 2):
+        note = trajectory(str(number), [user("Note it."), *call("add_note", {"n": number})])
+        with Run.open(tmp_path / f"run-{number}", create=True) as run:
+            export(fill(run, [note]), tmp_path / "out", Options("trl"))
+        (row,) = load("trl", tmp_path / "out", "sft")
+        assert json.dumps({"n": number}) in row["trained"]
 
 
 def test_datasets_changes_no_float(run, tmp_path):
