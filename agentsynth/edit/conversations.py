@@ -9,7 +9,8 @@ from typing import Any
 
 from agentsynth.edit.documents import Change, Document, Unedited, applied, marked
 from agentsynth.edit.protection import Values
-from agentsynth.export.selection import demonstrations
+from agentsynth.export.exclusions import Exclusions
+from agentsynth.export.selection import Selection
 from agentsynth.export.trainers.base import json_text
 from agentsynth.formats.assemble import Supplied
 from agentsynth.formats.importing import read_trajectories
@@ -18,7 +19,7 @@ from agentsynth.formats.recognise import file_records
 from agentsynth.formats.tau import Simulation
 from agentsynth.records import Trajectory
 from agentsynth.store import Run
-from agentsynth.store.gatings import CUT_OUTCOMES
+from agentsynth.store.gatings import CUT_OUTCOMES, Gating
 from agentsynth.text.markup import json_or_text
 from agentsynth.text.values import parts
 
@@ -57,9 +58,9 @@ def log_documents(file: Path) -> Iterator[Document]:
         yield _document(place, value.record() if isinstance(value, Simulation) else value)
 
 
-def run_documents(run: Run) -> Iterator[Document]:
+def run_documents(run: Run, gating: Gating) -> Iterator[Document]:
     """The conversations that `export --whole` would write, in which only kept turns have weight."""
-    for example in demonstrations(run, whole=True):
+    for example in Selection(run, gating, Exclusions([run])).demonstrations(whole=True):
         if example.unfit:
             continue
         trajectory = example.trajectory

@@ -24,7 +24,7 @@ class Text(Document):
 
 
 @dataclass(kw_only=True)
-class Record(Document):
+class CorpusRow(Document):
     row: Row
 
     def edited(self, changes: list[Change]) -> Any:
@@ -48,7 +48,7 @@ def text_documents(file: Path) -> Iterator[Document]:
 
 def record_documents(file: Path, field: str | None) -> Iterator[Document]:
     for row in read_corpus(file, field):
-        document = Record(row.position.place, row.value, row=row)
+        document = CorpusRow(row.position.place, row.value, row=row)
         if isinstance(row.value, dict) and is_held_out(stated_facts(row.value)):
             document.skipped = Unedited("held_out", "it is kept for evaluation")
         elif not row.texts:

@@ -10,10 +10,10 @@ from pathlib import Path
 from pydantic_core import PydanticSerializationError
 
 from agentsynth.edit.conversations import log_documents, run_documents
-from agentsynth.edit.corpora import Record, record_documents, text_documents
+from agentsynth.edit.corpora import CorpusRow, record_documents, text_documents
 from agentsynth.edit.documents import Document
 from agentsynth.errors import BadInput
-from agentsynth.export.selection import usable_gating
+from agentsynth.export.sources import usable_gating
 from agentsynth.formats.corpus import holds_conversations
 from agentsynth.formats.rows import Unreadable, is_packed
 from agentsynth.formats.tables import TABLES, TEXTS
@@ -52,8 +52,10 @@ class Source:
 def open_source(data: Path, field: str | None) -> Iterator[Source]:
     if (data / DATABASE).exists():
         with Run.open(data) as run:
-            settings = GateSettings.model_validate(usable_gating(run).settings)
-            yield _surveyed(data, Source(partial(run_documents, run), _MESSAGES, settings=settings))
+            gating = usable_gating(run)
+            documents = partial(run_documents, run, gating)
+            settings = GateSettings.model_validate(gating.settings)
+            yield _surveyed(data, Source(documents, _MESSAGES, settings=settings))
     else:
         yield _surveyed(data, _file_source(data, field))
 
@@ -78,7 +80,7 @@ def _surveyed(data: Path, source: Source) -> Source:
         parts.update(_PART.findall(document.place))
         if isinstance(document.value, Unreadable):
             raise BadInput(f"Cannot read {data}{document.place}: {document.value.why}.")
-        if isinstance(document, Record):
+        if isinstance(document, CorpusRow):
             source.prose = f"the field {document.row.field}"
         source.by_line &= bool(_LINE.fullmatch(document.place))
         source.rows += 1

@@ -4,28 +4,21 @@ from collections import defaultdict
 
 from agentsynth.errors import BadInput
 from agentsynth.export.example import Example, LeftOut
-from agentsynth.export.pairs import action, situations
+from agentsynth.export.fingerprints import action, opening, situations
 from agentsynth.export.sources import Source
 from agentsynth.export.splits import group_of
 from agentsynth.export.summary import Summary
 from agentsynth.formats.log import EDITED, HUMAN, SEMI_SYNTHETIC, SYNTHETIC
 from agentsynth.records import Trajectory, digest
-from agentsynth.text.words import words
 
 
 class Mixture:
     """Sees each source's examples in turn. Of two that clash, the earlier source's stays."""
 
-    def __init__(self, sources: list[Source], split_by: str | None) -> None:
+    def __init__(self, split_by: str | None) -> None:
         self._split_by = split_by
         self._first_in: dict[str, Source] = {}
         self._sides: dict[str, dict[str, Source]] = defaultdict(dict)  # by tie, and then by split
-        self._held_out: dict[str, bool] = {}  # by tie: was any of its holders imported?
-        for source in sources:
-            for trajectory in source.run.trajectories():
-                if trajectory.split == "held_out":
-                    for tie in (_family(trajectory), _opening(trajectory)):
-                        self._held_out[tie] = self._held_out.get(tie) or bool(trajectory.source)
 
     def screen(self, example: Example, source: Source, split: str) -> None:
         """Mark the example with its origin, or raise LeftOut."""
@@ -33,12 +26,6 @@ class Mixture:
         example.origin = _origin(example, source)
         if source.is_human and example.origin == SYNTHETIC:
             raise LeftOut("not_human", "its record says that a model or a simulation wrote it")
-        # Simulated tasks can open alike and still differ, and their families tell which are one.
-        by_opening = self._held_out.get(_opening(trajectory))
-        if _family(trajectory) in self._held_out or (
-            by_opening is not None and (by_opening or trajectory.source)
-        ):
-            raise LeftOut("held_out", "its family or its opening is kept for evaluation")
         if (first := self._first_in.get(identity(example), source)) is not source:
             raise LeftOut("in_another_source", f"{first.name} has the same row")
         for tie in self._ties(trajectory) if trajectory.source else ():
@@ -56,7 +43,7 @@ class Mixture:
         if self._split_by is None:
             return []
         own = f"group {group_of(trajectory, self._split_by)}"
-        return [own, _family(trajectory), _opening(trajectory)]
+        return [own, f"family {trajectory.family}", opening(trajectory)]
 
 
 def choose(offered: dict[str, dict[int, str]], share: float, summary: Summary) -> set[int]:
@@ -96,15 +83,6 @@ def _origin(example: Example, source: Source) -> str:
         return SYNTHETIC
     origin: str = known.get("origin", HUMAN if source.is_human else SYNTHETIC)
     return SEMI_SYNTHETIC if origin == HUMAN and EDITED in known else origin
-
-
-def _family(trajectory: Trajectory) -> str:
-    return f"family {trajectory.family}"
-
-
-def _opening(trajectory: Trajectory) -> str:
-    request = next((turn.content for turn in trajectory.turns if turn.role == "user"), "")
-    return digest(words(request) or trajectory.id)
 
 
 def identity(example: Example) -> str:

@@ -1,5 +1,6 @@
 """What to export, and how."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -22,8 +23,8 @@ class Options:
     tokenizer: str | None = None  # a folder or a Hugging Face id
     chat_template: Path | None = None
     max_length: int | None = None  # in tokens; the tokenizer's own limit by default
-    other_runs: Sequence[Path] = ()  # such as those of earlier rounds
-    human: Sequence[Path] = ()  # logs or runs whose replies people wrote
+    other_runs: Sequence[str | os.PathLike[str]] = ()  # such as those of earlier rounds
+    human: Sequence[str | os.PathLike[str]] = ()  # logs or runs whose replies people wrote
     human_share: float | None = None  # of the rows; without it, all human rows are written
 
     def __post_init__(self) -> None:

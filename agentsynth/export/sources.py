@@ -1,20 +1,21 @@
 """The runs and the human data of one export, each gated against the same evaluation sets."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agentsynth.errors import AgentsynthError, BadInput
+from agentsynth.errors import AgentsynthError, BadInput, CheckFailed
 from agentsynth.export.example import Example
 from agentsynth.export.options import Options
-from agentsynth.export.selection import usable_gating
 from agentsynth.gate import GateSettings, gate_logs
+from agentsynth.gate.review import void_by_now
 from agentsynth.progress import Progress
 from agentsynth.records import Drop
 from agentsynth.store import Run
-from agentsynth.store.gatings import Gating, Verdicts
+from agentsynth.store.gatings import Gating, Verdicts, latest_gating
 from agentsynth.store.imports import import_drops, is_anonymized
 from agentsynth.store.run import DATABASE
 
@@ -56,26 +57,44 @@ class Source:
 
 
 @contextmanager
-def open_sources(run: Run, options: Options, progress: Progress) -> Iterator[list[Source]]:
+def open_sources(
+    run: Run | str | os.PathLike[str], options: Options, progress: Progress
+) -> Iterator[list[Source]]:
     """The run, the other runs, and then the human data."""
-    named = [path.resolve() for path in (run.folder, *options.other_runs, *options.human)]
-    if twice := next((path for path in named if named.count(path) > 1), None):
-        raise BadInput(f"{twice} is named twice. Name each run and each set of human data once.")
-    first = Source(run.folder, run, usable_gating(run))
+    others, human = ([*map(Path, paths)] for paths in (options.other_runs, options.human))
     with ExitStack() as stack:
-        sources = [first]
-        for path in (*options.other_runs, *options.human):
-            is_human, folder = path in options.human, path
+        if not isinstance(run, Run):
+            run = stack.enter_context(Run.open(Path(run)))
+        named = [path.resolve() for path in (run.folder, *others, *human)]
+        if twice := next((path for path in named if named.count(path) > 1), None):
+            raise BadInput(f"{twice} is named twice. Name each run and set of human data once.")
+        sources = [Source(run.folder, run, usable_gating(run))]
+        for path in (*others, *human):
+            is_human, folder = path in human, path
             try:
                 if is_human and not (path / DATABASE).exists():
                     folder = Path(stack.enter_context(TemporaryDirectory()))
-                    _gate_like(first, path, folder, progress)
+                    _gate_like(sources[0], path, folder, progress)
                 opened = stack.enter_context(Run.open(folder))
                 sources.append(Source(path, opened, usable_gating(opened), is_human))
             except AgentsynthError as error:
                 raise type(error)(f"Cannot mix in {path}. {error}") from error
         _require_decontamination(sources)
         yield sources
+
+
+def usable_gating(run: Run) -> Gating:
+    gating = latest_gating(run)
+    again = f"Run `agentsynth gate {run.folder}`."
+    if gating is None:
+        raise BadInput(f"{run.folder} has not been through the gate. {again}")
+    if gating.stale:
+        raise BadInput(f"{run.folder} has changed since it went through the gate. {again}")
+    if gating.void:
+        raise CheckFailed(f"The gate made this batch void, so it cannot be exported: {gating.void}")
+    if void := void_by_now(run, gating):
+        raise CheckFailed(f"Reviews have made this batch void, so it cannot be exported: {void}")
+    return gating
 
 
 def _gate_like(first: Source, logs: Path, folder: Path, progress: Progress) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from itertools import accumulate
 
 from agentsynth.errors import BadInput
 from agentsynth.export.example import Example
@@ -19,26 +20,28 @@ def validation_test(
     rows: Counter[str] = Counter()
     latest: dict[str, float] = {}
     for example in examples:
-        group = group_of(example.trajectory, by)
-        rows[group] += 1
-        if by == "time":
-            latest[group] = max(latest.get(group, float("-inf")), _time(example.trajectory))
+        if not example.unfit:
+            group = group_of(example.trajectory, by)
+            rows[group] += 1
+            if by == "time":
+                latest[group] = max(latest.get(group, float("-inf")), _time(example.trajectory))
     if len(rows) == 1:
         raise BadInput(f"Cannot split by {by}: every row is in one group. Try another --split-by.")
-    order = sorted(rows, key=lambda group: (-latest.get(group, 0), digest(group)))
-    chosen: set[str] = set()
-    missing = share * rows.total()
-    for group in order:
-        if rows[group] < 2 * missing:  # taking it comes closer to the share than leaving it
-            chosen.add(group)
-            missing -= rows[group]
-        elif by == "time":
-            break
-    if not chosen and rows:
-        chosen.add(order[0] if by == "time" else min(order, key=rows.__getitem__))
-    elif rows and len(chosen) == len(rows):
-        chosen.remove(order[-1])
+    order = sorted(rows, key=lambda group: (-latest.get(group, 0), _lot(group)))
+    if by == "time":
+        # A group is taken if that comes closer to the share than leaving it.
+        ends = zip(order, accumulate(map(rows.__getitem__, order)), strict=True)
+        count = sum(end - rows[group] / 2 < share * rows.total() for group, end in ends)
+    else:
+        # By its name alone, so that no later export validates on what an earlier one trained on.
+        count = sum(_lot(group) < share for group in order)
+    # Neither side is left empty. A group that is spared for training may thus move later.
+    chosen = set(order[: min(max(count, 1), len(order) - 1)])
     return lambda trajectory: group_of(trajectory, by) in chosen
+
+
+def _lot(group: str) -> float:
+    return int(digest(group), 16) / 2**64
 
 
 def group_of(trajectory: Trajectory, by: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentsynth.export.example import Example, LeftOut
 from agentsynth.export.floats import NUMBER_AT_RISK
-from agentsynth.export.pairs import STRAY_CALL
+from agentsynth.export.mistakes import STRAY_CALL
 
 
 @dataclass(slots=True)
@@ -30,10 +30,10 @@ class Summary:
     without_tools: int = 0  # rows with calls and no schemas
     longest: int | None = None  # in tokens, if a tokenizer was given
     advice: str = ""  # what the trainer must be told
-    # Of a mixed export.
-    origins: dict[str, Counter[str]] = field(
-        default_factory=lambda: defaultdict(Counter)
-    )  # by split
+    validation: float = 0.0  # the share that was asked for
+    lost_rejections: int = 0  # of conversations that their run no longer holds
+    # Of a mixed export. The origins are by split.
+    origins: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     human_dropped: Counter[str] = field(default_factory=Counter)  # by the gate, by reason
     human_unused: int = 0  # fit rows beyond the share
     notes: list[str] = field(default_factory=list)
@@ -96,5 +96,16 @@ class Summary:
                 " export to a folder to keep it exact",
             ),
         )
-        total = self.rows.total()
-        return [f"{count:,} of {total:,} rows {fact}." for count, fact in counted if count]
+        total, set_aside = self.rows.total(), self.rows["validation"]
+        lines = [f"{count:,} of {total:,} rows {fact}." for count, fact in counted if count]
+        if not self.validation * total / 2 <= set_aside <= self.validation * total * 2:
+            lines.append(
+                f"{set_aside:,} of {total:,} rows are for validation, far from the share of"
+                f" {self.validation:g}, as the groups are few or uneven. Try another --split-by."
+            )
+        if self.lost_rejections:
+            lines.append(
+                f"{self.lost_rejections:,} of the conversations that were rejected in review came"
+                " from a log that has changed since. If it still holds them, reject them again."
+            )
+        return lines

@@ -8,6 +8,7 @@ from agentsynth.cli import main
 from agentsynth.errors import BadInput, CheckFailed
 from agentsynth.export import Options, export
 from agentsynth.formats import import_logs
+from agentsynth.store import Run
 from agentsynth.store.gatings import Verdicts
 from tests.export.runs import fill, rows, say, shop, trajectory, user
 from tests.formats.logs import chat, jsonl
@@ -71,17 +72,34 @@ def split(run, tmp_path, by, trajectories):
 
 
 @pytest.mark.parametrize(
-    ("by", "group", "size"),
-    [
-        ("family", lambda n: n % 4, 10),
-        ("user", lambda n: n % 5, 8),
-        ("conversation", lambda n: n // 2, 8),
-    ],
+    ("by", "group"),
+    [("family", lambda n: n % 4), ("user", lambda n: n % 5), ("conversation", lambda n: n // 2)],
 )
-def test_no_group_is_on_both_sides(run, tmp_path, by, group, size):
+def test_no_group_is_on_both_sides(run, tmp_path, by, group):
     train, validation = split(run, tmp_path, by, sessions())
-    assert (len(train), len(validation)) == (40 - size, size)
+    assert len(train) + len(validation) == 40
     assert not set(map(group, train)) & set(map(group, validation))
+
+
+def test_no_training_row_becomes_a_validation_row_as_the_data_grows(tmp_path):
+    chats = [trajectory(f"{n}", [user(f"{n}?"), say("Hi.")]) for n in range(300)]
+    trained = set()
+    for size in (5, 10, 20, 40, 80, 300):
+        with Run.open(tmp_path / f"{size}", create=True) as run:
+            train, validation = split(run, tmp_path, "family", chats[:size])
+        assert trained.isdisjoint(validation)
+        trained.update(train)
+    assert len(validation) / 300 == pytest.approx(0.2, abs=0.05)
+
+
+def test_a_validation_set_far_from_its_share_is_warned_of(run, tmp_path):
+    summary = export(fill(run, sessions()), tmp_path / "out", Options("trl", validation=0.01))
+    assert "10 of 40 rows are for validation, far from" in " ".join(summary.warnings())
+
+
+def test_folders_may_be_named_by_strings(run, tmp_path):
+    summary = export(str(fill(run, shop()).folder), str(tmp_path / "out"), Options("trl"))
+    assert len(rows(summary.files["train"])) == 5
 
 
 def test_a_split_by_time_validates_on_the_latest(run, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from agentsynth.errors import BadInput
 from agentsynth.export import Options, export
-from agentsynth.export.pairs import find_mistakes
+from agentsynth.export.mistakes import find_mistakes
 from agentsynth.records import UNPARSED, Check
 from tests.export.runs import call, fill, rows, say, trajectory, user
 

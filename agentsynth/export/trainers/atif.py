@@ -10,7 +10,7 @@ def _trajectory(example: Example) -> Json:
     steps: list[Json] = []
     if trajectory.system:
         steps.append({"source": "system", "message": trajectory.system})
-    for index, turn in enumerate(trajectory.turns):
+    for index, turn in enumerate(example.turns):
         if turn.role == "tool":
             result = {"source_call_id": turn.call_id, "content": turn.content}
             steps[-1].setdefault("observation", {"results": []})["results"].append(result)

@@ -1,17 +1,15 @@
-"""Finding turns that are known to be wrong, and kept turns to set against them.
+"""Finding turns that are known to be wrong.
 
 Most turns of a failed run are fine, so a turn counts as wrong only on one of four grounds.
 """
 
-import hashlib
-import json
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
+from agentsynth.export.fingerprints import action, call_key, call_keys, situations
 from agentsynth.formats.log import NOT_A_TARGET, ORDINARY_ENDINGS
 from agentsynth.gate.effects import Effect, effects, named_like_a_read
-from agentsynth.records import Call, Trajectory, Turn, digest
+from agentsynth.records import Trajectory
 from agentsynth.store import Run
 
 BRANCH = "branch"  # another turn in its place was played to the end, and passed
@@ -58,27 +56,6 @@ def find_mistakes(run: Run) -> list[Mistake]:
     return list(distinct.values())
 
 
-def situations(trajectory: Trajectory) -> Iterator[str]:
-    """For each turn, a hash of all that came before it. Call ids are random, and left out."""
-    seen = hashlib.blake2b(digest([trajectory.system, trajectory.tools]).encode(), digest_size=16)
-    for turn in trajectory.turns:
-        yield seen.hexdigest()
-        seen.update(action(turn).encode() + json.dumps(turn.reasoning).encode())
-
-
-def action(turn: Turn) -> str:
-    """What a turn says and does. Two turns that only think differently are the same."""
-    return digest([turn.role, turn.content.strip(), sorted(_calls(turn))])
-
-
-def _calls(turn: Turn) -> set[str]:
-    return set(map(_call_key, turn.calls))
-
-
-def _call_key(call: Call) -> str:
-    return digest([call.name, call.arguments])
-
-
 def _departure(failed: Trajectory, passed: list[Trajectory]) -> Mistake | None:
     """The first turn at which a failed rollout is on no passing rollout's path."""
     paths = {
@@ -92,12 +69,14 @@ def _departure(failed: Trajectory, passed: list[Trajectory]) -> Mistake | None:
             return None
         if (situation, action(turn)) in paths:
             continue
-        right_calls = {call for rollout in passed for own in rollout.turns for call in _calls(own)}
-        strays = _calls(turn) - right_calls
+        right_calls = {
+            call for rollout in passed for own in rollout.turns for call in call_keys(own)
+        }
+        strays = call_keys(turn) - right_calls
         if _is_last_word(failed, index) and (strays or not turn.calls):
             return _mistake(failed, index, LAST_DIFFERENCE)
         did_harm = any(
-            _call_key(effect.call) in strays and _may_harm(effect)
+            call_key(effect.call) in strays and _may_harm(effect)
             for effect in effects(failed)
             if effect.turn == index
         )
