@@ -7,19 +7,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from agentsynth.edit.documents import Change, Document, Unedited
+from agentsynth.edit.journal import Journal, workspace
 from agentsynth.edit.output import Copy, Log, Rows, log_path, staged
 from agentsynth.edit.regating import objections
-from agentsynth.edit.resampling import Sampling, Tokens, resample
+from agentsynth.edit.resampling import Sampling, Tokens
 from agentsynth.edit.sources import Source, open_source
 from agentsynth.errors import BadInput
 from agentsynth.gate import Gate, GateSettings, Stage
 from agentsynth.models import Endpoint
 from agentsynth.models.scoring import Scorer, open_scorer
 from agentsynth.progress import SILENT, Progress
-from agentsynth.store import Run
 from agentsynth.store.run import DATABASE
 
 _ROWS_AT_ONCE = 1024
@@ -54,26 +53,27 @@ def edit(
     """Write a copy of a corpus, of logs or of a run's kept conversations, with tokens resampled.
 
     `gate` defaults to a run's own settings; `against` adds evaluation sets to it.
+    If `model` is an `Endpoint`, the same call resumes an edit that was interrupted.
     """
     data, out = Path(data), Path(out)
     with ExitStack() as stack:
         progress.start("Reading")
         source = stack.enter_context(open_source(data, field))
         _check_out(data, out, source)
-        settings = source.gate_settings(gate, list(against))
-        scratch = Path(stack.enter_context(TemporaryDirectory()))
-        cache = stack.enter_context(Run.open(scratch, create=True))
-        stages = Gate(settings).checks(cache, progress)
+        the_gate = Gate(source.gate_settings(gate, list(against)))
         scorer = (
             model
             if isinstance(model, Scorer)
             else stack.enter_context(open_scorer(model, progress))
         )
+        scratch = stack.enter_context(workspace(out, model, progress))
+        stages = the_gate.checks(scratch, progress)
+        journal = Journal(scratch, model, sampling or Sampling())
 
-        file, log = stack.enter_context(staged(out))
+        file, log = stack.enter_context(staged(out, scratch.folder))
         rows = Copy(file, data, is_json=not source.is_text) if source.by_line else Rows(file)
         summary = Summary(out, log_path(out), source.prose, stages=[each.name for each in stages])
-        editor = _Editor(scorer, sampling or Sampling(), stages, rows, Log(log, data.name), summary)
+        editor = _Editor(scorer, journal, stages, rows, Log(log, data.name), summary)
         progress.start("Editing", source.rows)
         documents = source.documents()
         while batch := list(islice(documents, _ROWS_AT_ONCE)):
@@ -85,19 +85,20 @@ def edit(
 @dataclass(slots=True)
 class _Editor:
     scorer: Scorer
-    sampling: Sampling
+    journal: Journal
     stages: list[Stage]
     rows: Rows
     log: Log
     summary: Summary
 
     def edit(self, batch: list[Document], progress: Progress) -> None:
-        sampling, edits = self.sampling, []
+        edits = []
         readable = [document for document in batch if document.passages]
-        scored = self.scorer.score((each.text for each in readable), sampling.top_k, sampling.p)
+        draws = self.journal.draws(readable, self.scorer)
         progress.advance(len(batch) - len(readable))
-        for document, scores in zip(readable, scored, strict=True):
-            if changes := resample(document, scores, sampling, self.summary.tokens):
+        for document, (changes, tokens) in zip(readable, draws, strict=True):
+            self.summary.tokens.add(tokens)
+            if changes:
                 edits.append((document, changes))
             progress.advance()
         refused = dict(objections(self.stages, edits))

@@ -1,9 +1,8 @@
 """Writing the edited file, and the log of what was done to it."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, TextIO
 
 from agentsynth.gate.leaks import redact
@@ -79,15 +78,13 @@ def log_path(out: Path) -> Path:
 
 
 @contextmanager
-def staged(out: Path) -> Iterator[tuple[BinaryIO, TextIO]]:
+def staged(out: Path, scratch: Path) -> Iterator[tuple[BinaryIO, TextIO]]:
     """The output and its log, which appear only once both are whole."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".edit-", dir=out.parent) as scratch:
-        rows, log = Path(scratch, "rows"), Path(scratch, "log")
-        with ExitStack() as files:
-            yield (
-                files.enter_context(rows.open("wb")),
-                files.enter_context(log.open("w", encoding="utf-8", errors="replace")),
-            )
-        log.replace(log_path(out))
-        rows.replace(out)
+    rows, log = scratch / "rows", scratch / "log"
+    with (
+        rows.open("wb") as rows_file,
+        log.open("w", encoding="utf-8", errors="replace") as log_file,
+    ):
+        yield rows_file, log_file
+    log.replace(log_path(out))
+    rows.replace(out)

@@ -43,13 +43,19 @@ class Tokens:
     undone: int = 0  # changed, and then put back
     histogram: list[int] = field(default_factory=lambda: [0] * (len(BINS) - 1))
 
+    def add(self, row: "Tokens") -> None:
+        """Count what `resample` found. What came of the changes is known only later."""
+        self.scored += row.scored
+        self.selected += row.selected
+        self.protected += row.protected
+        self.histogram = [a + b for a, b in zip(self.histogram, row.histogram, strict=True)]
 
-def resample(
-    document: Document, scores: Scores, sampling: Sampling, tokens: Tokens
-) -> list[Change]:
+
+def resample(document: Document, scores: Scores, sampling: Sampling) -> tuple[list[Change], Tokens]:
     """The draws depend on the seed and the document alone, not on its place or its neighbours."""
     key = digest([sampling.seed, document.text])
     changes: list[Change] = []
+    tokens = Tokens()
     for passage in document.passages:
         selected = _select(passage, scores, sampling.p, tokens)
         if not selected:
@@ -71,7 +77,7 @@ def resample(
                     changes.append(Change(passage, start, end, new))
                     edited, done = before + new, end
                     break
-    return changes
+    return changes, tokens
 
 
 def _select(passage: Passage, scores: Scores, p: float, tokens: Tokens) -> list[int]:

@@ -2,6 +2,7 @@ import gzip
 import json
 import re
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +12,9 @@ from agentsynth.edit import Sampling, edit
 from agentsynth.errors import BadInput
 from agentsynth.export import Options, export
 from agentsynth.gate import GateSettings
+from agentsynth.models import Endpoint
 from agentsynth.store import Run
+from agentsynth.store.holding_out import hold_out
 from tests.edit.priors import ALWAYS, eager, sure
 from tests.export.runs import call, fill, rows, say, trajectory, user
 
@@ -217,6 +220,43 @@ def test_a_run_gives_its_kept_turns_and_they_never_pass_for_human(tmp_path):
         assert (row["messages"][-1]["content"], row["family"]) == ("What a fine thing", "mug")
         with pytest.raises(BadInput, match="1 not_human"):
             export(run, tmp_path / "mixed", Options("trl", human=[summary.out]))
+
+
+def test_a_task_held_out_since_the_gate_is_not_written(tmp_path):
+    talks = [trajectory(name, [user(name), say(SAID)]) for name in ("mug", "exam")]
+    with Run.open(tmp_path / "run", create=True) as run:
+        hold_out(fill(run, talks), ["exam"])
+        assert [row["meta"]["family"] for row in rows(swap(run.folder).out)] == ["mug"]
+
+
+@pytest.mark.parametrize(("change", "scored"), [({}, 6), ({"seed": 1}, 10), ({"model": "b"}, 10)])
+def test_an_interrupted_edit_scores_only_what_is_left(tmp_path, monkeypatch, change, scored):
+    def attempt(name, limit=None, model="a", seed=0):
+        def score(texts, *options):
+            for scores in sure(" fine").score(texts, *options):
+                if len(seen) == limit:
+                    raise KeyboardInterrupt
+                seen.append(scores.text)
+                yield scores
+
+        seen.clear()
+        scorer = nullcontext(SimpleNamespace(score=score))
+        monkeypatch.setattr("agentsynth.edit.editing.open_scorer", lambda *_: scorer)
+        sampling = Sampling(temperature=5, seed=seed)
+        done = edit(
+            data, model=Endpoint(model=f"hf:{model}"), out=tmp_path / name, sampling=sampling
+        )
+        return done.out.read_text(), done.log.read_text(), done.tokens
+
+    seen, records = [], ({"text": f"{n}, go and see the lovely sea"} for n in range(10))
+    data = jsonl(tmp_path / "in.jsonl", *records)
+    unbroken = attempt("unbroken.jsonl", **change)
+    with pytest.raises(KeyboardInterrupt):
+        attempt("out.jsonl", limit=4)
+    assert not (tmp_path / "out.jsonl").exists()
+    assert attempt("out.jsonl", **change) == unbroken
+    assert len(seen) == scored and unbroken[2].changed
+    assert not list(tmp_path.glob(".*"))
 
 
 def test_the_input_is_never_overwritten(tmp_path):
