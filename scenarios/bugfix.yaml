@@ -5,6 +5,7 @@ sandbox: {isolation: container}  # the model's own code runs here
 tools: ../tools/bugfix.py
 python: [bugfix/bugfix_cases.py, bugfix/bugfix_tasks.py]
 state: {fixture: bugfix/project, setup: write_tests}
+limits: {call_seconds: 60}  # room for a busy machine; the tools limit processor time
 wording: wide
 system: |
   You maintain a small Python library. Its code is in kit/, its tests are in tests/, and each function's docstring is its specification. Answer in the user's language.

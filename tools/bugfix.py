@@ -1,11 +1,14 @@
 """Reading, editing and running a small Python project."""
 
 import re
+import resource
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
-_SECONDS = 10
+# A limit on elapsed time would stop right code on a busy machine.
+CPU_SECONDS = 10
 
 
 def _file(path: str) -> Path:
@@ -17,17 +20,15 @@ def _file(path: str) -> Path:
 
 def _python(*arguments: str) -> str:
     # -B: cached bytecode would hide an edit that keeps the file's size, within the same second.
-    command = [sys.executable, "-B", *arguments]
-    try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise RuntimeError(f"stopped after {_SECONDS} s") from None
+    done = subprocess.run(
+        [sys.executable, "-B", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS)),
+    )
+    if done.returncode == -signal.SIGKILL:
+        raise RuntimeError(f"stopped after {CPU_SECONDS} s of work, or out of memory")
     return done.stdout.decode(errors="replace") or "(no output)"
 
 

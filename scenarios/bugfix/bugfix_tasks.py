@@ -109,15 +109,15 @@ def hidden_tests(db: dict[str, Any]) -> None:
     """The agent's code runs in a process of its own, which is never told the right answers."""
     calls = list(db["answers"])
     modules = sorted({Path(home).stem for home in db["homes"].values()})
-    script = "".join(f"from kit.{module} import *\n" for module in modules)
+    # Processor time, since a limit on elapsed time would fail a right fix on a busy machine.
+    script = "import resource\nresource.setrlimit(resource.RLIMIT_CPU, (10, 10))\n"
+    script += "".join(f"from kit.{module} import *\n" for module in modules)
     script += f"print()\nprint([{', '.join(calls)}])"
+    done = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, f"the code crashes or never ends: {done.stderr.strip()[-200:]}"
     try:
-        done = subprocess.run(
-            [sys.executable, "-B", "-c", script], capture_output=True, text=True, timeout=10
-        )
-        assert done.returncode == 0, f"the code crashes: {done.stderr.strip()[-200:]}"
         results = dict(zip(calls, ast.literal_eval(done.stdout.splitlines()[-1]), strict=True))
-    except (subprocess.TimeoutExpired, IndexError, SyntaxError, TypeError, ValueError) as error:
+    except (IndexError, SyntaxError, TypeError, ValueError) as error:
         raise AssertionError(f"the code gives no usable results ({type(error).__name__})") from None
     for call, answer in db["answers"].items():
         assert results[call] == answer, f"{call} gives {results[call]!r}, not {answer!r}"
