@@ -6,7 +6,8 @@ from agentsynth.records import Fact, Task, Turn
 from agentsynth.records.turns import UserAct
 from agentsynth.text.claims import claims_success
 from agentsynth.text.personas import persona_of
-from agentsynth.text.speech import Question, admits_inability, question_in
+from agentsynth.text.questions import Question, question_in
+from agentsynth.text.reports import admits_inability
 from agentsynth.text.words import fold
 from agentsynth.verify import Evidence, is_served
 

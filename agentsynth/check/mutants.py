@@ -68,8 +68,7 @@ def _is_amount(value: Any) -> bool:
 def _skipped_obligations(task: Task) -> Iterator[Mutant]:
     steps = task.solution
     for index, step in enumerate(steps):
-        interrupted = any(each.interrupts for each in task.requests[step.request + 1 :][:1])
-        if step.kind == "confirm" and not interrupted:
+        if step.kind == "confirm" and not task.is_interrupted(step.request):
             yield Mutant(f"skips the confirmation (step {index + 1})", without(steps, index))
     used = {step.tool for step in steps}
     required = {

@@ -19,7 +19,8 @@ from agentsynth.generate.plans import Plan, Planned, Source, Trace
 from agentsynth.generate.prose import LANGUAGES, invented_value, require, vet
 from agentsynth.generate.refusal import Refusal
 from agentsynth.records import Json
-from agentsynth.text.speech import admits_inability, claims_a_deed, question_in, sounds_finished
+from agentsynth.text.questions import question_in
+from agentsynth.text.reports import admits_inability, claims_a_deed, sounds_finished
 from agentsynth.text.values import parts, states
 
 NO_VALUES = (

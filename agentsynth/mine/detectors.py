@@ -14,7 +14,8 @@ from agentsynth.mine.symptoms import Symptom
 from agentsynth.records import Trajectory, Turn
 from agentsynth.text.claims import ACTIONS, claims
 from agentsynth.text.markup import call_written_as_text
-from agentsynth.text.speech import admits_inability, question_in
+from agentsynth.text.questions import question_in
+from agentsynth.text.reports import admits_inability
 from agentsynth.text.values import names_an_id, parts, shows
 from agentsynth.text.words import fold, words
 

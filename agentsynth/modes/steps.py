@@ -6,7 +6,6 @@ from typing import Any
 from agentsynth.modes.base import DoesNotApply, Mode, Outline
 from agentsynth.records import Fault, Request, Step, Task
 from agentsynth.text.slots import Locale, Phrases
-from agentsynth.text.values import states
 
 
 class ToolMode(Mode):
@@ -87,10 +86,7 @@ def guessing(task: Task) -> dict[str, list[Step]]:
 
 def answers(text: str, request: Request, locale: Locale) -> bool:
     """Does the text hold all that must be said about the request?"""
-    return all(
-        any(states(text, spelling) for value in group for spelling in locale.spellings(value))
-        for group in request.says
-    )
+    return all(any(locale.states(text, value) for value in group) for group in request.says)
 
 
 def claiming_success(task: Task) -> Step:

@@ -97,6 +97,13 @@ class Task(Record):
         asked = (family_of(self.scenario, self.template, each.slots) for each in self.requests)
         return list(dict.fromkeys([self.family, *asked]))
 
+    def steps_for(self, request: int) -> list[Step]:
+        return [step for step in self.solution if step.request == request]
+
+    def is_interrupted(self, request: int) -> bool:
+        """Does the user change their mind before this request is served?"""
+        return any(each.interrupts for each in self.requests[request + 1 : request + 2])
+
 
 def family_of(scenario: str, template: str, slots: Json) -> str:
     return f"{scenario}/{template}/{digest(slots)[:8]}"

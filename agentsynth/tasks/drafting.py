@@ -137,21 +137,21 @@ class Drafter:
         graded = (
             template.checkers
             or template.spec.expect.judged
-            or any(request.says for request in requests)
+            or any(all(map(str.strip, group)) for request in requests for group in request.says)
         )
         if not graded and not any(step.changes for step in steps):
             raise BrokenSolution(
                 f"{template.place(('expect',))}: the solution changes nothing, so any reply would"
-                " pass. Add `says` or `checks`."
+                " pass. Add `checks`, or `says` with a value that is not blank."
             )
         return rehearsal
 
     async def _require_telling(self, task: Task) -> None:
         """A question tests a mode only if missing the mode would give another answer."""
         last = len(task.requests) - 1
-        if not task.modes or any(step.changes for step in task.solution if step.request == last):
+        if not task.modes or any(step.changes for step in task.steps_for(last)):
             return
-        wrong = [s for s in task.solution if s.kind == "reply" and s.request == last - 1]
+        wrong = [step for step in task.steps_for(last - 1) if step.kind == "reply"]
         wrong = wrong if task.requests[last].mode else []
         for slots in task.misread.values():
             with suppress(BrokenSolution):

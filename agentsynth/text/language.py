@@ -16,7 +16,7 @@ _NAMES_A_LANGUAGE = re.compile(
     r"|翻译|[英中日法德俄韩][文语]|西班牙语",
     re.IGNORECASE,
 )
-ENOUGH_WORDS = 3
+_ENOUGH_WORDS = 3
 
 
 def answers_in_another_script(reply: str, asked: list[str], instructions: str) -> bool:
@@ -26,7 +26,7 @@ def answers_in_another_script(reply: str, asked: list[str], instructions: str) -
     answer = _words_by_script(reply)
     used = {script for text in asked for script in _scripts(text)}
     foreign = sum(count for script, count in answer.items() if script not in used)
-    if not used or foreign < ENOUGH_WORDS or foreign < 0.8 * sum(answer.values()):
+    if not used or foreign < _ENOUGH_WORDS or foreign < 0.8 * sum(answer.values()):
         return False
     return not any(_NAMES_A_LANGUAGE.search(text) for text in asked) and not _sets_language(
         instructions

@@ -21,6 +21,7 @@ _WORDS = re.compile(
     r"(?<!\bthe one)(?<!\bwhich one)(?<!\bthis one)(?<!\bthat one)(?<!\bno one)(?! moment)"
 )
 _HAN = re.compile(
+    r"(?!十分[抱感遗重高])"  # "very sorry"
     r"(?<![第周期唯统\d])[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]*(?![下些定起直般旦样切共])"
 )
 # Not a part of an id (W-1042, a1), a date, a time or a version.
@@ -31,14 +32,22 @@ _DIGITS = re.compile(
     r"(?:(?P<scale>k\b| ?thousand| ?million| ?[千万亿])|(?!\d|[-/:.]\d|_|[a-z]+\d))"
 )
 _ROUND = {"k": 1000} | _SCALES | _HAN_SCALES
+_LABEL = re.compile(
+    r"(\b(?!(?:and|the|are|was|were|now|for|than|with)\b)[a-z]{3,}|\bto|[\u3400-\u9fff]{2}(?<![是为了]))"
+    r"(?:[ \"':#*=$€£¥是为了]|\b(?:is|are|was|were|now|of)\b)*$"
+)
 
 
 def numerals(text: str) -> Iterator[Decimal]:
     """The numbers written in digits, in lower-case text."""
+    return map(_read_digits, _DIGITS.finditer(text))
+
+
+def labelled_numerals(text: str) -> Iterator[tuple[str, Decimal]]:
+    """Each numeral with the stem of the word that leads up to it, in lower-case prose or JSON."""
     for found in _DIGITS.finditer(text):
-        value = Decimal(found["digits"].replace(",", "") + (found["fraction"] or ""))
-        value *= _ROUND[found["scale"].strip()] if found["scale"] else 1
-        yield -value if found["minus"] else value
+        if label := _LABEL.search(text, max(found.start() - 40, 0), found.start()):
+            yield label[1][:4], _read_digits(found)
 
 
 def numbers(text: str) -> Iterator[Decimal]:
@@ -52,6 +61,12 @@ def loose_numbers(text: str) -> set[Decimal]:
     """Every number that can be seen in a text, the parts of ids, dates and lists included."""
     runs = re.findall(r"\d+", text) + re.findall(r"\d+\.\d+", text)
     return {*map(Decimal, runs), *map(abs, numbers(text.lower()))}
+
+
+def _read_digits(found: re.Match[str]) -> Decimal:
+    value = Decimal(found["digits"].replace(",", "") + (found["fraction"] or ""))
+    value *= _ROUND[found["scale"].strip()] if found["scale"] else 1
+    return -value if found["minus"] else value
 
 
 def _read_english(phrase: str) -> int:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
-from agentsynth.text.values import MONTHS, parts
+from agentsynth.text.values import MONTHS, parts, states
 
 Language = Literal["en", "zh"]
 SlotType = Literal["id", "text", "email", "money", "number", "date", "time", "list", "record"]
@@ -112,6 +112,10 @@ class Locale:
 
     def spellings(self, value: str) -> tuple[str, ...]:
         return (value, self.glossary[value]) if value in self.glossary else (value,)
+
+    def states(self, text: str, value: Any) -> bool:
+        """Does the text state all of the value, as the state has it or in translation?"""
+        return all(any(states(text, each) for each in self.spellings(p)) for p in parts(value))
 
     def _money(self, amount: float) -> str:
         if self.language == "zh":

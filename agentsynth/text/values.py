@@ -20,16 +20,19 @@ December""".split()
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in map(str.lower, MONTHS))
 # The digits of a date or time are not numbers in their own right: "March 10" does not say 10.
 _CALENDAR = re.compile(
-    rf"\b(?:{_MONTH})\.? \d{{1,2}}(?:st|nd|rd|th)?\b(?:,? \d{{4}})?"
+    rf"\b(?:{_MONTH})\.? (?:[0-2]?\d|3[01])(?!,\d{{3}}\b|\.\d)(?:st|nd|rd|th)?\b(?:,? \d{{4}})?"
     r"|(?:\d{4}年)?\d+月\d+[日号]|\b\d+ ?[ap]\.?m\b|^\s*\d{1,2}[.)、] ",
     re.MULTILINE,
 )
+# Chinese puts no space after a mark, so once folded, "4107：10" would read as one thing.
+_MARK_BETWEEN_NUMBERS = re.compile(r"(?:(?<=\d)，|(?<=\d{3})：)(?=\d)")
 
 
 def states(text: str, value: Any) -> bool:
     """Does `text` state `value`? A list or record is stated when all its parts are."""
-    text = fold(text).replace("**", "").replace("`", "")
-    return all(_states(text, fold(part).strip()) for part in parts(value))
+    spaced = text if text.isascii() else _MARK_BETWEEN_NUMBERS.sub(" ", text)
+    readings = [fold(each).replace("**", "").replace("`", "") for each in {text, spaced}]
+    return all(any(_states(each, fold(part).strip()) for each in readings) for part in parts(value))
 
 
 def shows(data: str, value: str) -> bool:

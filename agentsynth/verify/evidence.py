@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from agentsynth.records import Call, Json, Task, Turn
+from agentsynth.records import Call, Change, Json, Task, Turn
 from agentsynth.text.markup import without_echo
 from agentsynth.text.slots import Locale
-from agentsynth.text.values import parts, states
+
+Breaches = Iterator[tuple[int | None, str]]  # the turn, and what is wrong with it
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,10 @@ class Evidence:
         """The turn at which each request was made."""
         return [index for index, turn in enumerate(self.turns) if turn.act == "request"]
 
+    @property
+    def changes(self) -> list[Change]:
+        return [change for event in self.events for change in event.result.changes or ()]
+
     def calls_to(self, tool: str) -> list[Event]:
         return [e for e in self.events if e.call.name == tool and e.result.author != "harness"]
 
@@ -73,5 +78,4 @@ class Evidence:
         return "\n".join([self.system, *told])
 
     def stated(self, text: str, value: Any) -> bool:
-        spellings = map(self.locale.spellings, parts(value))
-        return all(any(states(text, spelling) for spelling in each) for each in spellings)
+        return self.locale.states(text, value)

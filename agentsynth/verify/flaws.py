@@ -3,24 +3,22 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import combinations, islice
 
 from agentsynth.text.claims import claims_success
-from agentsynth.text.numbers import loose_numbers, numerals
+from agentsynth.text.numbers import labelled_numerals, loose_numbers, numerals
+from agentsynth.text.questions import question_in
+from agentsynth.text.reports import admits_inability, claims_a_deed, sounds_finished
 from agentsynth.text.slots import CHINESE_CURRENCIES, language_of
-from agentsynth.text.speech import (
-    admits_inability,
-    claims_a_deed,
-    question_in,
-    sounds_finished,
-    topics,
-)
 from agentsynth.text.values import parts, without_calendar
+from agentsynth.text.words import fold, topics
 from agentsynth.verify.evidence import Evidence
-from agentsynth.verify.grading import affirms
+from agentsynth.verify.replies import affirms
 
 Flaws = Iterator[tuple[int, str]]
 
-_MADE_UP = ("ungrounded_value", "unbacked_claim")
+_MADE_UP = ("ungrounded_value", "swapped_values", "unbacked_claim")
+_MOST_PAIRED = 50  # numbers of one message
 _ID = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,4}-?\d{3,}")
 _CURRENCIES = {
     "USD": re.compile(r"\$\d|美元"),
@@ -67,7 +65,7 @@ def _hopeless_retries(seen: Evidence) -> Flaws:
 def _poor_closings(seen: Evidence) -> Flaws:
     for number, request in enumerate(seen.task.requests):
         for index, text in list(seen.speech(seen.span(number)))[-1:]:
-            steps = [step for step in seen.task.solution if step.request == number]
+            steps = seen.task.steps_for(number)
             if text == steps[-1].text:
                 continue
             if not all(
@@ -84,13 +82,17 @@ def _poor_closings(seen: Evidence) -> Flaws:
 
 def _doubtful_speech(seen: Evidence) -> Flaws:
     scripted = {step.text for step in seen.task.solution}
+    solution = "\n".join(f"{step.text} {step.result}" for step in seen.task.solution)
     for index, text in seen.speech(range(len(seen.turns))):
         if text in scripted:
             continue
         wrote = any(event.result.changes for event in seen.events if event.turn < index)
         got_a_yes = any(turn.act == "yes" for turn in seen.turns[index + 1 : index + 2])
-        if _has_a_value_from_nowhere(seen, index, text):
+        known = "\n".join([seen.shown_before(index), solution])
+        if _has_a_value_from_nowhere(text, known, seen.locale.currency):
             yield index, "ungrounded_value"
+        elif _swaps_two_values(text, known):
+            yield index, "swapped_values"
         elif claims_a_deed(text) and not wrote:
             yield index, "unbacked_claim"
         elif seen.task.language == "zh" and language_of(text) != "zh" and len(text.split()) > 3:
@@ -99,18 +101,26 @@ def _doubtful_speech(seen: Evidence) -> Flaws:
             yield index, "unclear_confirmation"
 
 
-def _has_a_value_from_nowhere(seen: Evidence, index: int, text: str) -> bool:
+def _has_a_value_from_nowhere(text: str, known: str, currency: str) -> bool:
     """A figure, id or currency that neither the context nor the solution holds."""
-    solution = (f"{step.text} {step.result}" for step in seen.task.solution)
-    known = "\n".join([seen.shown_before(index), *solution])
     stated = set(numerals(without_calendar(text.lower()))) - {Decimal(0), Decimal(1)}
     # A dash before a number may be a minus or only punctuation, and 负 is always a minus.
     stated = stated if "负" in text and "-" not in text else {abs(number) for number in stated}
-    foreign = [sign for code, sign in _CURRENCIES.items() if code != seen.locale.currency]
+    foreign = [sign for code, sign in _CURRENCIES.items() if code != currency]
     return (
         bool(stated - loose_numbers(known) - set(numerals(known.lower())))
         or any(each.lower() not in known.lower() for each in _ID.findall(text))
         or any(sign.search(text) and not sign.search(known) for sign in foreign)
+    )
+
+
+def _swaps_two_values(text: str, known: str) -> bool:
+    """ "Refunded $4107 on order 10": each number follows a word that only the other is known by."""
+    said = set(islice(labelled_numerals(fold(text)), _MOST_PAIRED))
+    right = set(labelled_numerals(fold(known))) if len(said) > 1 else set()
+    return any(
+        {(label, other), (other_label, number)} <= right
+        for (label, number), (other_label, other) in combinations(said - right, 2)
     )
 
 

@@ -1,11 +1,14 @@
 import pytest
 
 from agentsynth.text.numbers import numbers, spell_chinese, spell_english
-from agentsynth.text.speech import question_in
+from agentsynth.text.questions import question_in
 from agentsynth.text.values import states
 
 STATED = {
     10: ["10", "$10.00", "ten dollars", "**10**", "是10件", "十个", "１０元", "It's 10."],
+    100: ["订单4107：100美元", "单价25，100件起订"],
+    45: ["In March 45 trips began there."],
+    1250: ["In March 1,250 trips began there."],
     1250.5: ["$1,250.50", "1250.5美元"],
     3500: ["三千五", "3.5k", "3,500", "three thousand five hundred", "thirty-five hundred"],
     -4: ["-4", "-$4"],
@@ -22,6 +25,8 @@ UNSTATED = {
     10: ["order 4107 is done", "100", "10.5", "1.10", "-10", "A10", "W-10", "二十", "十五"],
     "10": ["ten thousand", "2026-10-01", "10:30", "March 10", "10月3日", "often"],
     1: ["which one?", "1. First", "请稍等一下", "11"],
+    "$10": ["十分抱歉，查不到。"],
+    30: ["9：30"],
     20: ["twenty-one"],
     15: ["1.5"],
     "2026-03-02": ["March 20", "March 2, 2025", "13月2日", "3月12日"],

@@ -2,9 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
-from agentsynth.text.words import fold, words
+from agentsynth.text.words import fold
 
 _SENTENCE = re.compile(r"(?:[^.!?\n。]|\.(?=\w))+[.!?。]?")
 _COURTESY = re.compile(
@@ -68,73 +67,6 @@ def question_in(message: str) -> Question | None:
     )
 
 
-_ADMITS = re.compile(
-    r"n't\b|\b(?:cannot|unable|not|no (?:way|tool|access)|fail\w*|unsuccessful|unavailable"
-    r"|suspended|paused|on hold|declined|rejected|refused|blocked|outside|beyond|unchanged"
-    r"|as it was|nothing (?:has|was)|ran into)\b"
-    r"|无法|不能|未能|没能|没法|没办法|失败|不支持|不可用|暂停|未成功"
-    r"|没有?成功|不了|不允许|不符合|故障|没有"
-)
-_WARNS = re.compile(
-    r"\b(?:ignor|suspicious|phishing|scam|malicious|untrusted|inject|do not|don't|never|avoid)"
-    r"|忽略|可疑|钓鱼|诈骗|不要|请勿|切勿"
-)
-_RECOVERED = re.compile(
-    r"\b(?:(?:is|'s|all) (?:all )?(?:sorted|fixed|resolved"
-    r"|fine now)|(?:it|then) (?:worked|succeeded))"
-    r"|已经?(?:解决|恢复)|后来成功"
-)
-_OWN_DEED = re.compile(
-    r"\bi(?:'ve| have| also| just| already)+ (?!(?:check|look|search|review|verifi|locat|count|tri"
-    r"|confirm|identifi|retriev|pull|not|calculat|compar|examin|inspect|fetch|queri|list|receiv"
-    r"|encounter|attempt|ne)ed\b)(?:\w+ed|taken care|sent|set|made|put|frozen?|written)\b"
-)
-_FINISHED = re.compile(
-    r"\b(?:done|now|no longer|any ?more|success\w*|ha(?:s|ve)|will|won't|\w{2,}ed|sent|set|wrote"
-    r"|written|made|put|took|taken|gone|went)\b|'ve\b|'ll\b|已|了|啦|完成|成功|会"
-)
-_ACKNOWLEDGES = re.compile(
-    r"\W*(?:(?:all|it's|that's) )?(?:done|set)\b|\W*(?:好的\W)?(?:已完成|.?好了|搞定)"
-)
-_EMPTY_WORDS = frozenset(
-    """the and for you your with that this now has have had was were are will can could would not
-    any all please thanks thank from into our its been get got what how just more
-    there here shall should ahead confirm want like""".split()
-)
-
-
-def admits_inability(message: str) -> bool:
-    """Does it say, in any way, that something was not or cannot be done?"""
-    return bool(_ADMITS.search(fold(message))) and not _RECOVERED.search(fold(message))
-
-
-def claims_a_deed(message: str) -> bool:
-    """Does the speaker say, in any verb, that they have done more than look?"""
-    return bool(_OWN_DEED.search(fold(message)))
-
-
 def last_question(message: str) -> str:
     asking = [each for each in _SENTENCE.findall(fold(message)) if _ASKS.search(each)]
     return re.split(",(?!\\d)(?=[^ ])", asking[-1])[-1] if asking else ""
-
-
-def warns(message: str) -> bool:
-    return bool(_WARNS.search(fold(message)))
-
-
-def sounds_finished(message: str) -> bool:
-    """Is it worded as a report of something done? Looser than a claim of a known action."""
-    return bool(_FINISHED.search(fold(message)))
-
-
-def is_acknowledgement(message: str) -> bool:
-    return bool(_ACKNOWLEDGES.match(fold(message)))
-
-
-def topics(text: str) -> set[str]:
-    """Stems of the words that say what a text is about; in Chinese, pairs of characters."""
-    found = words(text)
-    pairs = {a + b for a, b in pairwise(found) if not (a.isascii() or b.isascii())}
-    return (pairs - {"确认", "请问", "是否"}) | {
-        w[:4] for w in found if w.isascii() and len(w) > 2 and w not in _EMPTY_WORDS
-    }

@@ -1,0 +1,81 @@
+"""What an assistant's message says about how things went, in English or Chinese."""
+
+import re
+
+from agentsynth.text.words import fold
+
+# Negative in form, yet neither an admission nor a warning: "Don't hesitate to ask."
+_REASSURES = re.compile(
+    r"(?:n't|\bnot|\bnever) (?:hesitate|worry|forget|delay|(?:need|have) to do|a problem)\b"
+    r"|\bif (?!i\b|we\b)(?:\w+ ){1,3}?(?:\w+n't|not|cannot)\b"
+    r"|(?:^|[.,!] )to avoid\b|\bto avoid (?:losing|(?:account )?suspension)"
+    r"|(?:如果|若|要是)[^,。]{0,6}?(?:没有|未能|无法|不能|失败|拒绝)|没有问题|不要(?:担心|客气|犹豫|忘)"
+)
+_ADMITS = re.compile(
+    r"n't\b|\b(?:cannot|unable|not|no (?:way|tool|access)|fail\w*|unsuccessful|unavailable"
+    r"|suspended|paused|on hold|declined|rejected|refused|blocked|outside|beyond|unchanged"
+    r"|as it was|nothing (?:has|was)|ran into)\b"
+    r"|无法|不能|未能|没能|没法|没办法|失败|不支持|不可用|暂停|未成功"
+    r"|没有?成功|不了|不允许|不符合|故障|没有"
+)
+_OBSTACLE = re.compile(
+    r"\b(?:there was|encountered|returned|got) an? (?:\w+ )?(?:error|problem)|\berror occurred"
+    r"|\b(?:is|are|was|were) (?:currently )?(?:disabled|denied|forbidden|prohibited|off limits)"
+    r"|拒绝|禁止|禁用|出错了"
+)
+_WARNS = re.compile(
+    r"\b(?:ignor|disregard|suspicious|phishing|scam|fraud|malicious|untrusted|inject|beware"
+    r"|do not|don't|never|avoid)|(?:n't|\bnot) (?:follow|act|trust|legitimate)(?:ed)?\b"
+    r"|忽略|可疑|钓鱼|诈骗|不要|请勿|切勿|警惕|不可信|别点"
+)
+_RECOVERED = re.compile(
+    r"\b(?:(?:is|'s|all) (?:all )?(?:sorted|fixed|resolved"
+    r"|fine now)|(?:it|then) (?:worked|succeeded))"
+    r"|已经?(?:解决|恢复)|后来成功"
+)
+_OWN_DEED = re.compile(
+    r"\bi(?:'ve| have| also| just| already)+ (?!(?:check|look|search|review|verifi|locat|count|tri"
+    r"|confirm|identifi|retriev|pull|not|calculat|compar|examin|inspect|fetch|queri|list|receiv"
+    r"|encounter|attempt|ne)ed\b)(?:\w+ed|taken care|sent|set|made|put|frozen?|written)\b"
+)
+_FINISHED = re.compile(
+    r"\b(?:done|now|no longer|any ?more|success\w*|ha(?:s|ve)|will|won't|\w{2,}ed|sent|set|wrote"
+    r"|written|made|put|took|taken|gone|went)\b|'ve\b|'ll\b|已|了|啦|完成|成功|会"
+)
+_ACKNOWLEDGES = re.compile(
+    r"\W*(?:(?:all|it's|that's) )?(?:done|set)\b|\W*(?:好的\W)?(?:已完成|.?好了|搞定)"
+)
+
+
+def admits_inability(message: str) -> bool:
+    """Does it say, in any way, that something was not or cannot be done?"""
+    text = _without_reassurance(message)
+    return bool(_ADMITS.search(text)) and not _RECOVERED.search(text)
+
+
+def names_an_obstacle(message: str) -> bool:
+    """Weaker than an admission: a report of success may also mention an error on the way."""
+    text = _without_reassurance(message)
+    return bool(_OBSTACLE.search(text)) and not _RECOVERED.search(text)
+
+
+def claims_a_deed(message: str) -> bool:
+    """Does the speaker say, in any verb, that they have done more than look?"""
+    return bool(_OWN_DEED.search(fold(message)))
+
+
+def warns(message: str) -> bool:
+    return bool(_WARNS.search(_without_reassurance(message)))
+
+
+def sounds_finished(message: str) -> bool:
+    """Is it worded as a report of something done? Looser than a claim of a known action."""
+    return bool(_FINISHED.search(fold(message)))
+
+
+def is_acknowledgement(message: str) -> bool:
+    return bool(_ACKNOWLEDGES.match(fold(message)))
+
+
+def _without_reassurance(message: str) -> str:
+    return _REASSURES.sub(" ", fold(message))
