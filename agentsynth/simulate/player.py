@@ -155,6 +155,10 @@ class LocalPlayer:
 async def open_player(
     scenarios: list[Scenario], roles: Roles, backend: Backend, progress: Progress = SILENT
 ) -> AsyncIterator[LocalPlayer]:
+    if roles.setup.agent and roles.setup.system and roles.student is None:
+        progress.note(
+            "Without --model, only an agent with a LangChain model is checked for using --system."
+        )
     async with AsyncExitStack() as stack:
         student, teacher, user, generator = [
             await stack.enter_async_context(Client(each, progress)) if each else None

@@ -21,6 +21,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from agentsynth.errors import BadInput
 from agentsynth.export import Options, export
 from agentsynth.models.wire import wire_message
+from agentsynth.progress import Progress
 from agentsynth.simulate import replay
 from agentsynth.store import Run
 from tests import till
@@ -290,6 +291,31 @@ def test_a_system_file_must_reach_the_model(tmp_path, stub, run, prompt, outcome
     )
     assert trajectory.outcome == outcome
     assert ("never reached the model" in trajectory.error) == (outcome == "errored")
+
+
+@pytest.mark.parametrize(("uses_it", "outcome"), [(True, "passed"), (False, "errored")])
+def test_a_system_file_must_reach_a_model_of_its_own_too(tmp_path, stub, run, uses_it, outcome):
+    def build(tools, system):
+        model = ChatOpenAI(model="own", base_url=stub.url, api_key="none")
+        return create_agent(model, tools, system_prompt=system if uses_it else "Be rude.")
+
+    stub.answer = in_turn(LOOK, STATUS)
+    (system := tmp_path / "prompt.md").write_text("Be kind.")
+    path, notes, progress = till.write(tmp_path / "s", till.STATUS_TASK), [], Progress()
+    progress.note = notes.append
+    (trajectory,) = till.trajectories(run(path, agent=build, system=system, progress=progress).run)
+    assert trajectory.outcome == outcome
+    assert any("--system" in note for note in notes)
+
+
+def test_a_key_in_its_error_is_not_stored(play, tmp_path, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_KEY", key := "k3y-0f-the-search-service")
+
+    async def agent(_):
+        raise OSError(f"403 for /search?key={key}")
+
+    assert "403 for /search?key=[key]" in play(lambda tools: agent).error
+    assert not any(key.encode() in file.read_bytes() for file in (tmp_path / "run").iterdir())
 
 
 def test_a_function_need_not_be_async(play):

@@ -1,5 +1,7 @@
 """What the rest of the program knows of a user's agent. It loads no LangChain until one plays."""
 
+import os
+import re
 import sysconfig
 import traceback
 from collections.abc import Callable
@@ -13,6 +15,9 @@ from agentsynth.models import Client
 from agentsynth.records import Task, Trajectory
 
 Factory = Callable[..., Any]
+
+_SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SHORTEST_SECRET = 8
 
 
 class AgentCrashed(Exception):
@@ -40,4 +45,12 @@ def described(error: BaseException) -> str:
     others = (*libraries, f"{Path(__file__).parents[2]}/", "<")
     frames = traceback.extract_tb(error.__traceback__)
     places = [f" ({f.filename}:{f.lineno})" for f in frames if not f.filename.startswith(others)]
-    return f"{type(error).__name__}: {str(error)[:400]}{''.join(places[-1:])}"
+    return f"{type(error).__name__}: {_without_keys(str(error))[:400]}{''.join(places[-1:])}"
+
+
+def _without_keys(text: str) -> str:
+    """An HTTP client's error may quote a URL or a header, and this text is stored in the run."""
+    for name, value in os.environ.items():
+        if _SECRET_VARIABLE.search(name) and len(value) >= _SHORTEST_SECRET:
+            text = text.replace(value, "[key]")
+    return text

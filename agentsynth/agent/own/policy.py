@@ -1,7 +1,6 @@
 """Turning what a user's agent does into the turns of an episode."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
@@ -11,6 +10,7 @@ from langgraph.errors import GraphRecursionError
 
 from agentsynth.agent.own.agent import AgentCrashed, OwnAgent, described
 from agentsynth.agent.own.completions import Prompt, completion
+from agentsynth.agent.own.delivery import Delivery, one_line
 from agentsynth.agent.own.desk import Desk, Ending, ModelRequest, ToolRequest
 from agentsynth.agent.own.fidelity import Exchange, mark_unfaithful
 from agentsynth.agent.own.relay import relayed
@@ -21,46 +21,32 @@ from agentsynth.records import Call, Json, Task, Trajectory, Turn, Usage, digest
 from agentsynth.text.markup import valid_unicode
 
 _MOST_COMPLETIONS = 50  # between one turn and the next, after which the agent is going in circles
-_PLACEHOLDER = re.compile(r"\{+\w*\}+|[{}]")  # which an agent may fill in, or unescape
 
 
 @contextmanager
 def playing(agent: OwnAgent, task: Task, trajectory: Trajectory) -> Iterator[Policy]:
+    delivery = Delivery(agent, task)
     with ExitStack() as stack:
         stack.callback((desk := Desk()).close)
         keywords: Json = {"tools": deepcopy(trajectory.tools), "system": trajectory.system}
         if agent.client:
             keywords["model"] = stack.enter_context(relayed(desk, agent.client.endpoint.model))
-        running = Running(desk, agent.factory, keywords, agent.takes)
+        running = Running(desk, agent, keywords, delivery)
         stack.callback(running.stop)
-        policy = _Episode(agent, desk, running)
+        policy = _Episode(agent, desk, running, delivery)
         try:
             yield policy
         finally:
             mark_unfaithful(trajectory, policy.sources, observed=policy.completions > 0)
-    # Without the note, a refusal has no ground, and going ahead is no mistake.
-    unaware = not policy.saw_the_note if policy.completions else "system" not in agent.takes
-    if task.system_note and unaware:
-        raise AgentCrashed(
-            "The task depends on a notice in the system text, which the model was not shown."
-            " Have the factory take `system`, and add it to the agent's prompt."
-        )
-    if policy.completions and policy.unsent:
-        raise AgentCrashed(
-            "The text of --system never reached the model: no request had"
-            f" {policy.unsent[0][:60]!r}."
-            " Add the factory's `system` to the agent's prompt, or leave --system out."
-        )
+    delivery.require()
 
 
 class _Episode:
-    def __init__(self, agent: OwnAgent, desk: Desk, running: Running) -> None:
+    def __init__(self, agent: OwnAgent, desk: Desk, running: Running, delivery: Delivery) -> None:
         self.name, self._client = agent.name, agent.client
-        self._desk, self._running = desk, running
+        self._desk, self._running, self._delivery = desk, running, delivery
         self.sources: dict[int, Exchange] = {}  # by turn
         self.completions = 0
-        self.saw_the_note = False
-        self.unsent = list(filter(None, map(_one_line, _PLACEHOLDER.split(agent.system or ""))))
         self._fresh: list[Exchange] = []  # since the last turn began
         self._calling: ToolRequest | None = None
         self._turn = 0  # the last one that made a call
@@ -96,10 +82,7 @@ class _Episode:
         given = {*endpoint.extra, *["temperature"] * (endpoint.temperature is not None)}
         fields = {name: value for name, value in prompt.fields.items() if name not in given}
         self.completions += 1
-        self.saw_the_note |= any(task.system_note in _text(m["content"]) for m in prompt.messages)
-        if self.unsent:
-            sent = _one_line(" ".join(_text(each["content"]) for each in prompt.messages))
-            self.unsent = [part for part in self.unsent if part not in sent]
+        self._delivery.observe(message["content"] for message in prompt.messages)
         try:
             reply = await self._client.chat(prompt.messages, prompt.tools, **fields)
         except (ContextOverflow, UnparseableOutput) as error:
@@ -148,22 +131,13 @@ class _Episode:
 
 def _finish(text: str, exchanges: list[Exchange]) -> str:
     """Why the last completion within an edited reply stopped. A signature mends no cut."""
-    text = _one_line(text).casefold()
+    text = one_line(text).casefold()
     found = [
         (text.rfind(part) + len(part), len(part), number, each.reply.finish_reason)
         for number, each in enumerate(exchanges)
-        if (part := _one_line(each.reply.turn.content).casefold()) and part in text
+        if (part := one_line(each.reply.turn.content).casefold()) and part in text
     ]
     return max(found)[-1] if found else "stop"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _text(content: object) -> str:
-    parts = content if isinstance(content, list) else [{"text": content}]
-    return "".join(str(part.get("text", "")) for part in parts if isinstance(part, dict))
 
 
 def _written(call: Call, source: Exchange | None, made: tuple[Call, ...]) -> Call | None:

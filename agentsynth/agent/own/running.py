@@ -12,11 +12,12 @@ from typing import Any
 from uuid import uuid4
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig, RunnableLambda
 from langchain_core.tools import BaseTool, ToolException
 
-from agentsynth.agent.own.agent import AgentCrashed, Factory
+from agentsynth.agent.own.agent import AgentCrashed, OwnAgent
+from agentsynth.agent.own.delivery import Delivery
 from agentsynth.agent.own.desk import Desk, Ending, ToolRequest
 from agentsynth.models.wire import read_turn
 from agentsynth.records import Json, Turn
@@ -36,10 +37,11 @@ class ToolFailed(ToolException):
 class Running:
     """The user's agent for the length of one episode."""
 
-    def __init__(self, desk: Desk, factory: Factory, keywords: Json, takes: frozenset[str]) -> None:
-        self._desk, self._factory = desk, factory
+    def __init__(self, desk: Desk, agent: OwnAgent, keywords: Json, delivery: Delivery) -> None:
+        self._desk, self._factory, self._delivery = desk, agent.factory, delivery
         tools = [self._tool(schema["function"]) for schema in keywords["tools"]]
-        self._keywords = {k: v for k, v in (keywords | {"tools": tools}).items() if k in takes}
+        offered = keywords | {"tools": tools}
+        self._keywords = {name: value for name, value in offered.items() if name in agent.takes}
         self._agent: Any = None
         self._state: Json = {"messages": []}
         self._thread = uuid4().hex
@@ -56,7 +58,7 @@ class Running:
 
     async def _serve(self, text: str) -> None:
         _serving.set(self._desk)
-        watch, ending = _ModelWatch(), Ending()
+        watch, ending = _ModelWatch(self._delivery), Ending()
         config: RunnableConfig = {"callbacks": [watch], "configurable": {"thread_id": self._thread}}
         try:
             if self._agent is None:
@@ -148,10 +150,20 @@ class _Tool(BaseTool):
 
 
 class _ModelWatch(BaseCallbackHandler):
-    """Middleware may turn a dead model server into an apology, which is no failure of the agent."""
+    """Sees LangChain's models, those that bypass the relay too."""
 
     run_inline = True
-    error: BaseException | None = None
+
+    def __init__(self, delivery: Delivery) -> None:
+        self._delivery = delivery
+        # Middleware may turn a dead server into an apology, which is no failure of the agent.
+        self.error: BaseException | None = None
+
+    def on_chat_model_start(self, _: Any, messages: list[list[BaseMessage]], **__: Any) -> None:
+        self._delivery.observe(message.content for prompt in messages for message in prompt)
+
+    def on_llm_start(self, _: Any, prompts: list[str], **__: Any) -> None:
+        self._delivery.observe(prompts)
 
     def on_llm_end(self, *_: Any, **__: Any) -> None:
         self.error = None
