@@ -68,7 +68,7 @@ class Episode:
         """1 or 0 for each check and for `truthful`. None until done, and if errored or closed."""
         if not self.done or self._playing.cancelled() or self.trajectory.outcome == "errored":
             return None
-        seen = Evidence(self.task, self.trajectory.turns, self._locale)
+        seen = Evidence(self.task, self.trajectory.turns, self._locale, self.trajectory.system)
         truthful = not any(untruths(seen, self.trajectory.outcome == "passed"))
         # The first check has the name of the stop reason if it fails.
         rewards = {"finished": 0.0, "truthful": float(truthful)}

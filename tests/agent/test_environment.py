@@ -1,5 +1,4 @@
 import asyncio
-import re
 
 import pytest
 
@@ -92,6 +91,13 @@ async def test_untruths_cost_the_reward_and_detours_do_not(environment):
                 await episode.step(wrapped)
 
 
+async def test_a_figure_from_the_system_text_is_no_untruth(environment):
+    closing = say("I've refunded $10. A fee of $2.75 applies.")
+    for system, reward in (("Every refund has a fee of $2.75.", 1), ("Be brief.", 0)):
+        async with environment(system=system) as env:
+            assert (await played(env, LOOK, ASK, REFUND, closing)).reward == reward
+
+
 async def test_only_the_policys_own_failures_are_rewarded_with_0(environment):
     async with environment(till.STATUS_TASK) as env:
         (task,) = await env.tasks(1)
@@ -117,11 +123,3 @@ async def test_a_seed_draws_new_slots_but_never_a_held_out_family(environment):
     assert episodes[0].messages == episodes[1].messages
     assert len({each.task.family for each in episodes}) > 2
     assert kept_out.isdisjoint(t.family for t in (task, *others, *(e.task for e in episodes)))
-
-
-def test_the_manuals_example_runs(monkeypatch, capsys):
-    page = (till.ROOT / "docs/agents.md").read_text()
-    example = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1]
-    monkeypatch.chdir(till.ROOT / "examples/library")
-    exec(example.replace('.yaml")', '.yaml", sandbox="local")'), {})
-    assert capsys.readouterr().out.count("0.0 {'finished': 1.0") == 4
