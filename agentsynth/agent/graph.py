@@ -11,7 +11,9 @@ from agentsynth.agent.model_user import voiced
 from agentsynth.agent.policies import SAME_TURN, GaveOut, Policy
 from agentsynth.agent.tools import Tools
 from agentsynth.agent.user import scripted_turn
-from agentsynth.models import Client, ContextOverflow, UnparseableOutput
+from agentsynth.models import Client, ContextOverflow, ModelRefused, UnparseableOutput
+from agentsynth.models.replies import FILTERED
+from agentsynth.models.wire import KEPT_OF_MALFORMED
 from agentsynth.records import Task, Trajectory, Turn, digest
 from agentsynth.scenario.spec import Limits
 from agentsynth.text.markup import call_written_as_text, without_echo
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 
 FINISHED = "finished"
 _LONGEST_TEXT = 200_000
-_KEPT_OF_MALFORMED = 2_000
 _UNREADABLE_CALL = "Error: that tool call could not be parsed, so nothing ran. Send it again."
 
 
@@ -74,6 +75,8 @@ class Conversation:
         except GaveOut as error:
             return self._stop(*error.args)
         usage.add(reply.usage)
+        if reply.finish_reason == FILTERED:
+            raise ModelRefused("The server's content filter stopped the model. Relax the filter.")
         turn = reply.turn
         for number, call in enumerate(turn.calls):
             # Nine characters, as Mistral's templates demand; the same in every rollout.
@@ -84,8 +87,8 @@ class Conversation:
         turns.append(turn)
         if unparsed := call_written_as_text(turn.content):
             turn.flaw = turn.flaw or "malformed_call"
-            turn.content = turn.content[:_KEPT_OF_MALFORMED]
-        if reply.finish_reason in ("length", "repetition") or len(turn.content) > _LONGEST_TEXT:
+            turn.content = turn.content[:KEPT_OF_MALFORMED]
+        if reply.cut_off or len(turn.content) > _LONGEST_TEXT:
             turn.content = turn.content[:_LONGEST_TEXT]
             return self._stop("output_cut_off")
         if turn.calls:
@@ -143,5 +146,9 @@ def _graph() -> "CompiledStateGraph[_State]":
 
 
 async def converse(conversation: Conversation) -> None:
+    from langsmith import tracing_context
+
     steps = 2 * conversation.limits.turns + 10
-    await _graph().ainvoke({"conversation": conversation}, {"recursion_limit": steps})
+    # LANGSMITH_TRACING, set for the user's own agent, would upload each task and its solution.
+    with tracing_context(enabled=False):
+        await _graph().ainvoke({"conversation": conversation}, {"recursion_limit": steps})

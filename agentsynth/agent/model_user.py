@@ -32,6 +32,8 @@ async def voiced(client: Client, scripted: Turn, seen: Evidence) -> Turn:
         reply = await client.chat([{"role": "user", "content": prompt}])
     except (ContextOverflow, UnparseableOutput) as error:
         raise UserOffScript(f"its model failed: {error}") from error
+    if reply.cut_off:
+        raise UserOffScript(f"it was cut off ({reply.finish_reason})")
     # A yes and a stop marker in one message still give the agent its turn.
     text = _STOP_MARKER.sub("", reply.turn.content).strip().strip('"')
     if problem := _departure(text, scripted, seen):

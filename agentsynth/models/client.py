@@ -1,13 +1,15 @@
 """One client for every kind of model."""
 
+import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from agentsynth.errors import BadInput
 from agentsynth.models.endpoint import Endpoint
 from agentsynth.models.metering import count_tokens
-from agentsynth.models.replies import ModelDown, Reply
+from agentsynth.models.replies import ContextOverflow, ModelDown, Reply
 from agentsynth.models.servers import Servers
 from agentsynth.models.sharing import shared
 from agentsynth.models.vllm import VllmServer
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
     from agentsynth.models.hf.chat import LocalChat
 
 T = TypeVar("T")
+
+_LENGTH_LIMITS = ("max_tokens", "max_completion_tokens")
+_COUNTS_THE_ANSWER = re.compile(r"max_(completion_)?tokens|in the completion|output tokens")
 
 
 class Client:
@@ -71,9 +76,15 @@ class Client:
         }
         if tools:
             body["tools"] = tools
-        return await self.post(
-            "chat/completions", body | settings, lambda answer: read_reply(answer, endpoint.model)
-        )
+        body, read = body | settings, partial(read_reply, author=endpoint.model)
+        try:
+            return await self.post("chat/completions", body, read)
+        except ContextOverflow as error:
+            if not _COUNTS_THE_ANSWER.search(str(error)):
+                raise
+        # The prompt may fit, with less room than the limit. Without one, the server gives that.
+        body = {name: value for name, value in body.items() if name not in _LENGTH_LIMITS}
+        return await self.post("chat/completions", body, read)
 
     async def post(self, path: str, body: Json, read: Callable[[Any], T]) -> T:
         """Send `body` and `read` the JSON answer. One that cannot be read is a passing fault."""

@@ -15,6 +15,8 @@ from agentsynth.records import Json, Record, digest
 KEY_VARIABLE = "AGENTSYNTH_API_KEY"
 OWN_BACKENDS = ("hf:", "vllm:")
 _MAY_SEE_OPENAI_KEY = {"api.openai.com", "localhost", "127.0.0.1", "::1"}
+# tokenizer_config.json may hold the chat template, and generation_config.json the sampling.
+_MODEL_FILES = ("*.safetensors", "pytorch_model*.bin", "chat_template.jinja", "*config.json")
 _SECRET_FIELD = re.compile(r"(api.?key|authorization|password|secret|access.?(key|token))$", re.I)
 
 
@@ -126,7 +128,7 @@ def without_secrets(value: Any) -> Any:
 def _fingerprint(folder: Path) -> str:
     """Training again into the same folder makes another model. Weights are sampled, for speed."""
     seen = hashlib.blake2b(digest_size=8)
-    for pattern in ("*.safetensors", "pytorch_model*.bin", "chat_template.jinja"):
+    for pattern in _MODEL_FILES:
         for path in sorted(folder.glob(pattern)):
             size = path.stat().st_size
             with path.open("rb") as file:

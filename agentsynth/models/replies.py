@@ -5,12 +5,18 @@ from dataclasses import dataclass
 from agentsynth.errors import InfrastructureError
 from agentsynth.records import Turn, Usage
 
+FILTERED = "content_filter"  # a finish reason: the server stopped the model for what it wrote
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     turn: Turn
     finish_reason: str
     usage: Usage
+
+    @property
+    def cut_off(self) -> bool:
+        return self.finish_reason in ("length", "repetition", FILTERED)
 
 
 class ModelDown(InfrastructureError):

@@ -9,6 +9,8 @@ from agentsynth.text.markup import decode_arguments, split_reasoning, valid_unic
 
 MAX_ARGUMENT_CHARACTERS = 1_000_000
 KEPT_OF_MALFORMED = 2_000
+_GAVE_UP = ("abort", "error", "insufficient_system_resource")
+_OUT_OF_ROOM = ("model_length", "max_tokens")  # other servers' words for "length"
 
 
 def wire_message(message: Json, for_openai: bool) -> Json:
@@ -31,12 +33,13 @@ def _with_text_arguments(function: Json) -> Json:
 
 def read_reply(answer: Any, author: str) -> Reply:
     choice = answer["choices"][0]
-    if choice.get("finish_reason") in ("abort", "error"):
+    finish = choice.get("finish_reason")
+    if finish in _GAVE_UP:
         raise ValueError("the server gave up on the request")
-    if not (choice.get("finish_reason") or any(choice["message"].values())):
+    if not (finish or any(choice["message"].values())):
         raise ValueError("nothing shows that the model chose to be silent")
     turn = read_turn(choice["message"], author)
-    return Reply(turn, choice.get("finish_reason") or "stop", read_usage(answer))
+    return Reply(turn, "length" if finish in _OUT_OF_ROOM else finish or "stop", read_usage(answer))
 
 
 def read_usage(answer: Any) -> Usage:

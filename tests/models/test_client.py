@@ -53,6 +53,19 @@ def test_openais_key_goes_only_where_it_belongs(monkeypatch):
     assert Endpoint(model="m", base_url="https://models.example.com/v1").key() is None
 
 
+@pytest.mark.parametrize(
+    "name", ["adapter_model.safetensors", "generation_config.json", "tokenizer_config.json"]
+)
+def test_a_folder_that_answers_differently_is_another_model(tmp_path, name):
+    model = Endpoint(model=f"hf:{tmp_path}")
+    (tmp_path / name).write_text("first")
+    before = model.sampling()
+    (tmp_path / "trainer_state.json").write_text("{}")
+    assert model.sampling() == before
+    (tmp_path / name).write_text("later")
+    assert model.sampling() != before
+
+
 @pytest.mark.parametrize("url", ["http://h:1", "http://h:1/v1/", "http://h:1/v1/chat/completions"])
 def test_urls_as_people_type_them(url):
     assert Endpoint(model="m", base_url=url).base_url == "http://h:1/v1"

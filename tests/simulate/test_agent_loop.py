@@ -2,8 +2,10 @@
 
 import json
 import time
+from unittest.mock import Mock
 
 import pytest
+from langsmith import tracing_context
 
 from tests import till
 from tests.stub_server import call, calls, in_turn, say
@@ -73,6 +75,7 @@ OVERFLOW = 400, {"error": {"message": "This model's maximum context length is 40
         ((500, "output does not match the expected format"), {}, "unparseable_output"),
         (say(""), {}, "empty_reply"),
         (say("It has shipped and", "length"), {}, "output_cut_off"),
+        (say("It has shipped and", "model_length"), {}, "output_cut_off"),
         (call("crash"), {}, "crashed"),
     ],
 )
@@ -88,11 +91,32 @@ def test_what_the_agent_causes_is_a_failure(status, answer, limits, reason):
         ((503, "busy"), "model_down"),
         ((200, "<html>"), "model_down"),
         ((401, "bad key"), "model_refused"),
+        (say("It has shipped, and", "content_filter"), "model_refused"),
+        (say(None, "content_filter"), "model_refused"),
+        (say("It has shipped, and", "insufficient_system_resource"), "model_down"),
     ],
 )
 def test_what_the_server_causes_is_an_error(status, answer, reason):
     trajectory = status(LOOK, answer)
     assert (trajectory.outcome, trajectory.stop_reason) == ("errored", reason)
+
+
+@pytest.mark.parametrize(
+    "detail",
+    [
+        "However, you requested 4300 tokens (204 in the messages, 4096 in the completion).",
+        "However, you requested 4096 output tokens and your prompt contains 204 input tokens.",
+        "'max_tokens' or 'max_completion_tokens' is too large: 4096.",
+    ],
+)
+def test_room_that_was_only_asked_for_is_no_overflow(run, stub, tmp_path, detail):
+    refusal = 400, f"This model's maximum context length is 4096 tokens. {detail}"
+    stub.answer = lambda body: refusal if "max_tokens" in body else in_turn(LOOK, ANSWER)(body)
+    path = till.write(tmp_path / "s", till.STATUS_TASK)
+    assert run(path, model=stub.endpoint()).episodes.passed == 1
+    stub.answer = in_turn(refusal)
+    (trajectory,) = till.trajectories(run(path, model=stub.endpoint(), out=tmp_path / "full").run)
+    assert trajectory.stop_reason == "context_overflow"
 
 
 def test_a_slow_server_is_not_the_agents_failure(run, stub, tmp_path):
@@ -121,3 +145,9 @@ def test_a_dead_server_stops_the_run_with_its_address(tmp_path, stub, needs_loca
     done = till.cli("simulate", path, *options, "--rollouts=50", "--fixed", f"--out={tmp_path}/run")
     assert done.returncode == 3 and stub.url in done.stderr and "Traceback" not in done.stderr
     assert len(stub.requests) < 25
+
+
+def test_tasks_and_solutions_are_not_traced(status):
+    with tracing_context(enabled=True, client=(client := Mock())):
+        assert status(LOOK, ANSWER).outcome == "passed"
+    assert client.mock_calls == []

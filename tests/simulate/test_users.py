@@ -66,3 +66,10 @@ def test_a_user_that_goes_off_script_errors_the_episode(voiced, words, scenario,
     trajectory = voiced(*words, **scenario)
     assert (trajectory.outcome, trajectory.stop_reason) == ("errored", "user_off_script")
     assert problem in trajectory.error
+
+
+def test_a_message_that_was_cut_off_is_not_put_to_the_agent(run, stub, tmp_path):
+    stub.answer = in_turn(say("What is the status of order 4107? I ask because", "length"))
+    path = till.write(tmp_path / "s", till.STATUS_TASK)
+    (trajectory,) = till.trajectories(run(path, user_model=stub.endpoint()).run)
+    assert (trajectory.outcome, trajectory.stop_reason) == ("errored", "user_off_script")
