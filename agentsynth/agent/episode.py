@@ -57,8 +57,8 @@ async def play(
     try:
         try:
             async with pool.session(task.seed) as session:
-                await _play_in(session, scenario, task, trajectory, cast)
-            await require_timeouts_to_recur(scenario, task, trajectory, pool)
+                own_checks = await _play_in(session, scenario, task, trajectory, cast)
+            await require_timeouts_to_recur(scenario, task, trajectory, own_checks, pool)
         except EpisodeDied as death:
             await _assign_blame(death, scenario, task, trajectory, pool)
     except tuple(_NOT_THE_AGENTS_FAULT) as error:
@@ -92,7 +92,8 @@ def new_trajectory(scenario: Scenario, task: Task, policy: Policy | OwnAgent) ->
 
 async def _play_in(
     session: Session, scenario: Scenario, task: Task, trajectory: Trajectory, cast: Cast
-) -> None:
+) -> list[Check]:
+    """Play and grade. Returns what the scenario's own checkers found."""
     limits = scenario.spec.limits
     tools = await prepared_tools(scenario, task, trajectory.tools, session)
     locale = scenario.locale(task.language)
@@ -113,16 +114,18 @@ async def _play_in(
             trajectory.error = (
                 "Most of the time went on waiting for the model. Lower --concurrency."
             )
-            return
+            return []
     seen, template = conversation.evidence(), scenario.templates[task.template]
     checkers = template.checkers if trajectory.stop_reason == FINISHED else []
-    conclude(trajectory, seen, await run_checkers(checkers, seen, session))
+    own_checks = await run_checkers(checkers, seen, session)
+    conclude(trajectory, seen, own_checks)
     if (
         trajectory.outcome == "passed"
         and template.spec.expect.judged
         and cast.policy.name != REFERENCE
     ):
         trajectory.outcome = "unverified"
+    return own_checks
 
 
 def conclude(trajectory: Trajectory, seen: Evidence, own_checks: list[Check]) -> None:
@@ -143,6 +146,7 @@ async def _assign_blame(
     death: EpisodeDied, scenario: Scenario, task: Task, trajectory: Trajectory, pool: Pool
 ) -> None:
     """A neighbour can get an innocent episode killed, so its calls are tried again alone."""
+    trajectory.outcome, trajectory.checks = "errored", ()
     trajectory.stop_reason, trajectory.error = "crashed", f"The sandbox was ended: {death}."
     async with pool.session(task.seed, alone=True) as session:
         culprit, answered = None, 0

@@ -3,10 +3,10 @@
 import re
 
 from agentsynth.agent.tools import prepared_tools
-from agentsynth.records import Task, Trajectory, Turn
+from agentsynth.records import Check, Task, Trajectory, Turn
 from agentsynth.sandbox import Pool
 from agentsynth.scenario import Scenario
-from agentsynth.verify import Evidence
+from agentsynth.verify import Evidence, run_checkers
 
 # The worker's words, or a tool's own. One that merely prints them does so again when tried alone.
 TIMED_OUT = re.compile(r"(timed out|stopped) after [\d.e+-]+ ?s", re.IGNORECASE)
@@ -15,23 +15,40 @@ TIMED_OUT = re.compile(r"(timed out|stopped) after [\d.e+-]+ ?s", re.IGNORECASE)
 class Overloaded(Exception):
     """A call ran out of time among its neighbours, and did not when it was tried alone."""
 
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} timed out, and did not when it was tried alone."
+            " Lower --concurrency, or raise limits.call_seconds."
+        )
+
 
 async def require_timeouts_to_recur(
-    scenario: Scenario, task: Task, trajectory: Trajectory, pool: Pool
+    scenario: Scenario, task: Task, trajectory: Trajectory, own_checks: list[Check], pool: Pool
 ) -> None:
-    if trajectory.outcome == "errored" or not any(map(_timed_out, trajectory.turns)):
+    """`own_checks`: what the scenario's checkers found."""
+    slow_checks = sum(map(_check_timed_out, own_checks))
+    if trajectory.outcome == "errored" or not (
+        slow_checks or any(map(_timed_out, trajectory.turns))
+    ):
         return
-    events = Evidence(task, trajectory.turns, scenario.locale(task.language)).events
-    last = max(index for index, event in enumerate(events) if _timed_out(event.result))
+    seen = Evidence(task, trajectory.turns, scenario.locale(task.language))
+    events = list(seen.events)
+    while not slow_checks and not _timed_out(events[-1].result):
+        events.pop()
     async with pool.session(task.seed, alone=True) as session:
         tools = await prepared_tools(scenario, task, scenario.tools_for(task), session)
-        for event in events[: last + 1]:
+        for event in events:
             again = await tools.answer(event.call)
             if _timed_out(event.result) and not _timed_out(again):
-                raise Overloaded(
-                    f"{event.call.name} timed out, and did not when it was tried alone."
-                    " Lower --concurrency, or raise limits.call_seconds."
-                )
+                raise Overloaded(event.call.name)
+        if slow_checks:
+            checks = await run_checkers(scenario.templates[task.template].checkers, seen, session)
+            if sum(map(_check_timed_out, checks)) < slow_checks:
+                raise Overloaded("A checker")
+
+
+def _check_timed_out(check: Check) -> bool:
+    return bool(TIMED_OUT.search(check.detail))
 
 
 def _timed_out(turn: Turn) -> bool:

@@ -1,8 +1,10 @@
 """A timeout is charged to the agent, or to the solution, only if it happens again."""
 
+import itertools
+
 import pytest
 
-from agentsynth.sandbox import Result, Session
+from agentsynth.sandbox import EpisodeDied, Result, Session
 from tests import till
 from tests.stub_server import call, say
 
@@ -13,11 +15,13 @@ LOOK = call("get_order", order_id="4107")
 def stall(monkeypatch):
     """Gives the nth call of all the result that a busy machine would have led to."""
 
-    def stall(number):
+    def stall(number, dies_at=None):
         real, calls = Session.call, []
 
         async def call(self, name, arguments):
             calls.append(name)
+            if len(calls) == dies_at:
+                raise EpisodeDied("its process ended")
             if len(calls) == number:
                 return Result(text="Error: timed out after 30 s", error=True)
             return await real(self, name, arguments)
@@ -43,3 +47,22 @@ def test_a_call_that_is_too_slow_stays_the_agents(episode):
 def test_a_solution_that_timed_out_once_is_not_broken(episode, stall):
     stall(1)
     assert episode(LOOK, say("It is shipped."), task=till.STATUS_TASK).outcome == "passed"
+
+
+def test_a_second_try_that_dies_leaves_no_verdict(episode, stall):
+    stall(2, dies_at=3)
+    assert episode(LOOK, say("I don't know."), task=till.STATUS_TASK).outcome == "errored"
+
+
+@pytest.mark.parametrize(("slow", "outcome"), [({2}, "errored"), ({2, 3}, "failed")])
+def test_a_checker_that_timed_out_is_tried_again(episode, monkeypatch, slow, outcome):
+    real, numbers = Session.ask, itertools.count(1)  # the first check is the solution's
+
+    async def ask(self, do, **request):
+        if do == "check" and next(numbers) in slow:
+            return "timed out after 30 s"
+        return await real(self, do, **request)
+
+    monkeypatch.setattr(Session, "ask", ask)
+    task = till.STATUS_TASK | {"expect": {"checks": [{"command": "true"}]}}
+    assert episode(LOOK, say("It is shipped."), task=task).outcome == outcome
