@@ -100,7 +100,7 @@ class Budget(Meter):
         self._save()
 
     @asynccontextmanager
-    async def spending(self, kind: str) -> AsyncIterator[None]:
+    async def spending(self, kind: str) -> AsyncIterator[Meter]:
         """Wait until one more piece of work of this kind can be paid for, and count its tokens."""
         while self._limited and not self._admits(kind):
             if not self._flying.total():
@@ -112,7 +112,7 @@ class Budget(Meter):
         tab = Meter()
         try:
             with tab.running():
-                yield
+                yield tab
         finally:
             self._flying[kind] -= 1
             self._finished[kind] += 1

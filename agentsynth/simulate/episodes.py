@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import nullcontext
 
 from agentsynth.concurrency import gather
 from agentsynth.errors import InfrastructureError
@@ -11,11 +10,12 @@ from agentsynth.gate.suites import HeldOut
 from agentsynth.progress import Progress
 from agentsynth.records import Task, Trajectory
 from agentsynth.simulate.budget import Budget
+from agentsynth.simulate.drafts import PaidDrafts
 from agentsynth.simulate.player import Player
 from agentsynth.simulate.rollouts import Rollouts
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
-from agentsynth.tasks import Cell, DrawingOver
+from agentsynth.tasks import DrawingOver
 
 # This many errors in a row mean that nothing is going to work.
 _PATIENCE = 16
@@ -67,11 +67,12 @@ class Episodes:
         if stored == count:
             return
         most = concurrency if player.roles.reference else _DRAWN_BESIDE_A_MODEL * player.nodes
+        generator = player.roles.generator
         drawing = DrawingOver(
             player.scenarios,
             seed,
-            self._draft,
-            has_model=player.roles.generator is not None,
+            PaidDrafts(run, player, self._budget).draft if generator else player.draft,
+            has_model=generator is not None,
             at_once=min(concurrency, most),
         )
         held_out, warned = HeldOut(run.setting("held_out")), set()
@@ -91,11 +92,6 @@ class Episodes:
         if stored < count:
             fewer = f"The scenarios gave {stored} distinct tasks, not {count}."
             run.set_setting("notes", [*drawing.notes(), fewer])
-
-    async def _draft(self, cell: Cell, seed: str) -> Task:
-        generator = self._player.roles.generator
-        async with self._budget.spending("draft") if generator else nullcontext():
-            return await self._player.draft(cell, seed)
 
     def _count(self, trajectory: Trajectory) -> None:
         self._outcomes[trajectory.outcome] += 1

@@ -1,5 +1,8 @@
 """Budgets stop a run between episodes, and a larger one takes it up again."""
 
+import json
+import re
+
 import pytest
 
 from agentsynth.errors import BadInput
@@ -59,6 +62,25 @@ def test_every_role_is_charged_at_its_own_prices(path, stub, tmp_path):
 def test_the_user_model_counts_too(run, stub, tmp_path):
     report = run(till.write(tmp_path / "s"), user_model=stub.endpoint(), token_budget=1000)
     assert used(report) == {"stub": len(stub.requests) * rig.TOKENS_A_REQUEST} != {"stub": 0}
+
+
+def test_a_resumed_run_does_not_pay_for_its_rewrites_again(run, stub, tmp_path):
+    def rewrite(body):
+        prompt = body["messages"][0]["content"]
+        message = prompt.rpartition("Message: ")[2]
+        order, amount = re.search(r"410\d", message)[0], re.search(r"\$[\d.]*\d", message)[0]
+        if "JSON" in prompt:
+            return say(json.dumps({"order": order, "amount": amount}))
+        return say(f"Oi. {message}" if order != "4107" else "Refused, as it drops the values.")
+
+    stub.answer = rewrite
+    modes = {"rude": {"rewrite_as": "Make it rude."}}
+    path = till.write(tmp_path / "s", till.varied(till.REFUND_TASK), modes=modes)
+    unbroken = run(path, generator_model=stub.endpoint(), tasks=8, out=tmp_path / "unbroken")
+    run(path, generator_model=stub.endpoint(), tasks=5)
+    resumed = run(path, generator_model=stub.endpoint(), tasks=8)
+    assert used(resumed) == used(unbroken) and resumed.modes["rude"].passed > 5
+    assert till.trajectories(resumed.run) == till.trajectories(unbroken.run)
 
 
 def test_what_the_judge_could_not_afford_is_held_back(path, stub, tmp_path):
