@@ -71,6 +71,11 @@ class Blueprint:
     files: list[tuple[str, int, str]] = field(default_factory=list)  # path, mode, base64
     ignore_files: list[str] = field(default_factory=list)
 
+    @property
+    def build_folders(self) -> list[Path]:
+        images = [self.image, *(service.image for service in self.services)]
+        return [image for image in images if isinstance(image, Path)]
+
     def for_worker(self) -> Json:
         on_host = ("name", "isolation", "image", "cpus", "network", "private", "services")
         spec = {name: value for name, value in vars(self).items() if name not in on_host}

@@ -8,8 +8,8 @@ from agentsynth.errors import BadInput
 from agentsynth.models import Endpoint
 from agentsynth.models.endpoint import without_secrets
 from agentsynth.records import Json, digest
+from agentsynth.sandbox.backends.images import context_digest
 from agentsynth.scenario import Scenario
-from agentsynth.simulate.kit import build_folders
 from agentsynth.store import Run
 
 
@@ -33,10 +33,7 @@ def surroundings(runnable: list[Scenario]) -> Json:
         "the set of scenarios that can run here": [scenario.name for scenario in runnable],
         **{
             f"the sandbox folders of {scenario.name}": digest(
-                [
-                    [(str(name), content.hex()) for name, (content, _) in files.items()]
-                    for files in build_folders(scenario.blueprint).values()
-                ]
+                [context_digest(folder) for folder in scenario.blueprint.build_folders]
             )
             for scenario in runnable
         },

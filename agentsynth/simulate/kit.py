@@ -7,6 +7,7 @@ from typing import Self
 from agentsynth.errors import BadInput
 from agentsynth.records import Json
 from agentsynth.sandbox import Blueprint
+from agentsynth.sandbox.backends.images import context_files
 from agentsynth.scenario import Scenario
 from agentsynth.simulate.player import Roles
 
@@ -23,9 +24,9 @@ class Kit:
 
     @classmethod
     def of(cls, scenarios: list[Scenario], roles: Roles, sandbox: str) -> Self:
-        folders: dict[Path, Files] = {}
-        for scenario in scenarios:
-            folders |= build_folders(scenario.blueprint)
+        folders = {
+            path: _files(path) for each in scenarios for path in each.blueprint.build_folders
+        }
         return cls(scenarios, roles, sandbox, folders, roles.setup.identity())
 
     def unpacked(self, scratch: Path) -> list[Scenario]:
@@ -49,14 +50,8 @@ class Kit:
                 raise BadInput(f"A node has other code for {setup.agent}. Copy it there again.")
 
 
-def build_folders(blueprint: Blueprint) -> dict[Path, Files]:
-    """Those that its images are built from."""
-    images = [blueprint.image, *(service.image for service in blueprint.services)]
-    return {image: _files(image) for image in images if isinstance(image, Path)}
-
-
 def _files(folder: Path) -> Files:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    files = [folder / name for name in context_files(folder)]
     return {file.relative_to(folder): (file.read_bytes(), file.stat().st_mode) for file in files}
 
 

@@ -9,7 +9,9 @@ import docker
 import pytest
 
 from agentsynth.errors import BadInput, InfrastructureError
+from agentsynth.scenario import load_scenarios
 from agentsynth.simulate import player
+from agentsynth.simulate.kit import Kit
 from tests import till
 from tests.simulate import rig
 from tests.simulate.engine import PrivateEngine
@@ -137,3 +139,16 @@ def test_resuming_with_another_sandbox_or_system_text_is_refused(run, tmp_path):
     dockerfile.write_text("FROM another\n")
     with pytest.raises(BadInput, match=r"changed: the sandbox folders of till\."):
         run(path, system=tmp_path / "system.md")
+
+
+def test_files_that_no_build_sees_neither_stop_a_resume_nor_travel(run, tmp_path):
+    (folder := tmp_path / "sandboxes/python").mkdir(parents=True)
+    (folder / "Dockerfile").write_text("FROM one\n")
+    (folder / ".dockerignore").write_text(".env\n")
+    run(path := till.write(tmp_path / "s"))
+    for name in (".env", "__pycache__/app.pyc"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("new")
+    assert run(path).episodes.passed == 1
+    (files,) = Kit.of(load_scenarios(path), player.Roles(), "local").folders.values()
+    assert sorted(map(str, files)) == [".dockerignore", "Dockerfile"]

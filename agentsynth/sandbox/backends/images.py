@@ -30,12 +30,15 @@ def image_for(client: docker.DockerClient, source: str | Path | None, progress: 
 
 
 def context_digest(folder: Path) -> str:
-    """Of the files that a build can see."""
+    return digest([(name, _hash(folder / name)) for name in context_files(folder)])
+
+
+def context_files(folder: Path) -> list[str]:
+    """Those that a build can see, by their paths within the folder."""
     ignore = folder / ".dockerignore"
     lines = map(str.strip, ignore.read_text("utf-8-sig").splitlines()) if ignore.is_file() else ()
     names = exclude_paths(str(folder), [line for line in lines if line and line[0] != "#"])
-    files = sorted(name for name in names if "__pycache__" not in name)
-    return digest([(name, _hash(folder / name)) for name in files if (folder / name).is_file()])
+    return sorted(name for name in names if "__pycache__" not in name and (folder / name).is_file())
 
 
 def _hash(path: Path) -> str:
