@@ -27,7 +27,7 @@ from agentsynth.store import Run
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 RESULTS = Path(__file__).parents[1] / "student.json"
 TASKS = {"validation": 80, "test": 400}
-MINED_FROM = 120  # tasks that the half-trained model plays
+MINED_FROM = 240  # tasks that the half-trained model plays
 FEWEST_TOKENS = 110  # in a conversation, for drawing enough of them
 LONGEST_TURN = 64  # tokens
 # Each arm's two halves: an export, and which portion of it.
@@ -42,9 +42,10 @@ def agentsynth(*arguments: object) -> None:
     subprocess.run([sys.executable, "-m", "agentsynth", *map(str, arguments)], check=True)
 
 
-def endpoint(model: str | Path, max_tokens: int = LONGEST_TURN) -> Endpoint:
+def endpoint(model: str | Path, temperature: float = 0, longest: int = LONGEST_TURN) -> Endpoint:
+    template = str(TEMPLATE)
     return Endpoint(
-        model=f"hf:{model}", chat_template=str(TEMPLATE), temperature=0, max_tokens=max_tokens
+        model=f"hf:{model}", chat_template=template, temperature=temperature, max_tokens=longest
     )
 
 
@@ -67,12 +68,12 @@ class Experiment:
         split = name if name in TASKS else "train"
         return folder if folder.exists() else write_scenario(folder, split, plain=name == "plain")
 
-    def play(self, name: str, scenario: str, tasks: int, model: str | Path | None) -> list[dict]:
+    def play(self, name: str, scenario: str, tasks: int, model: Endpoint | None) -> list[dict]:
         """Without a model, this only draws the tasks and proves their solutions."""
         folder = self.work / "runs" / name
 
         def outcomes() -> list[dict]:
-            agent = endpoint(model).model_dump_json(exclude_defaults=True) if model else "reference"
+            agent = model.model_dump_json(exclude_defaults=True) if model else "reference"
             options = "--model", agent, "--tasks", tasks, "--concurrency", 64, "--out", folder
             agentsynth("simulate", self.scenario(scenario), *options)
             with Run.open(folder) as run:
@@ -91,7 +92,8 @@ class Experiment:
 
     def mine(self) -> Path:
         half, folder = self.first_half("4"), self.work / "scenarios" / "mined"
-        self.play("half-trained", "uniform", MINED_FROM, half)
+        # Sampling shows weaknesses that the likeliest answer hides.
+        self.play("half-trained", "uniform", MINED_FROM, endpoint(half, temperature=1))
         variants = self.tokens // 2 // FEWEST_TOKENS // 2
         options = "--variants", variants, "--out", folder
         self.kept("mining", lambda: agentsynth("mine", self.work / "runs/half-trained", *options))
@@ -128,13 +130,16 @@ class Experiment:
 
     def score(self, split: str, arms: str) -> tables.Outcomes:
         fixed = [each["task"] for each in self.play(split, split, TASKS[split], None)]
-        scores = {a: self.play(f"{split}-{a}", split, TASKS[split], self.model(a)) for a in arms}
+        scores = {
+            arm: self.play(f"{split}-{arm}", split, TASKS[split], endpoint(self.model(arm)))
+            for arm in arms
+        }
         if any([each["task"] for each in found] != fixed for found in scores.values()):
             raise SystemExit(f"The {split} tasks have changed since they were fixed.")
         return dict(sorted(scores.items()))
 
     def score_bfcl(self, arm: str) -> list[dict]:
-        model = endpoint(self.model(arm), 2 * LONGEST_TURN)
+        model = endpoint(self.model(arm), longest=2 * LONGEST_TURN)
         return self.kept(f"bfcl-{arm}", lambda: asyncio.run(bfcl.outcomes(model, self.bfcl_folder)))
 
 
@@ -158,4 +163,5 @@ def main() -> None:
         print(f"\nTest\n{tables.by_mode(scores)}\n{tables.row('BFCL simple', outside, questions)}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -9,8 +9,9 @@ from datasets import Dataset, load_dataset
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import SFTConfig, SFTTrainer
 
-TEMPLATE = Path(__file__).with_name("template.jinja")
+TEMPLATE = Path(__file__).parents[2] / "examples/library/tools.jinja"
 LEARNING_RATE = 1.5e-4
+IGNORED = -100  # as a label
 
 
 def portion(export: Path, tokens: int, number: int) -> list[dict]:
@@ -27,6 +28,19 @@ def portion(export: Path, tokens: int, number: int) -> list[dict]:
             f"{export} has {dealt:,} tokens, and {(number + 1) * tokens:,} are needed."
         )
     return taken
+
+
+class TargetsOnly(SFTTrainer):
+    """The same loss. TRL also computes logits for the prompt, which is slow without a GPU."""
+
+    def compute_loss(self, model, inputs, return_outputs=False, num_items_in_batch=None):
+        labels = inputs["labels"][:, 1:]
+        is_target = labels != IGNORED
+        with self.accelerator.autocast():
+            hidden = model.model(inputs["input_ids"], use_cache=False).last_hidden_state
+            logits = model.lm_head(hidden[:, :-1][is_target])
+        loss = torch.nn.functional.cross_entropy(logits.float(), labels[is_target], reduction="sum")
+        return loss / num_items_in_batch
 
 
 def train(start: str, rows: list[dict], out: Path, *, last: bool) -> None:
@@ -51,7 +65,7 @@ def train(start: str, rows: list[dict], out: Path, *, last: bool) -> None:
         save_strategy="no",
         report_to="none",
     )
-    trainer = SFTTrainer(
+    trainer = TargetsOnly(
         model, settings, train_dataset=Dataset.from_list(rows), processing_class=tokenizer
     )
     trainer.train()
