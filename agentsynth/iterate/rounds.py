@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from agentsynth.agent import Setup
+from agentsynth.agent.own import Factory
 from agentsynth.errors import BadInput, CheckFailed
 from agentsynth.export import Options, export
 from agentsynth.files import write_whole
@@ -38,6 +40,7 @@ def iterate(
     rollouts: int | None = None,
     per_mode: int | None = None,
     teacher: Endpoint | None = None,
+    agent: str | Factory | None = None,
     gate: GateSettings | None = None,
     seed: int = 0,
     sandbox: str | None = None,
@@ -46,23 +49,32 @@ def iterate(
 ) -> list[Round]:
     """Measure `model` as round 0, then make data, run the shell command `train`, and measure again.
 
+    With `agent`, that plays, around each round's model.
     An existing `out` is resumed, and may be given more rounds or another training command.
     """
-    options = Options(format)
+    options, pairs = Options(format), format.endswith(("-dpo", "-kto"))
+    if agent is not None and (teacher or pairs):
+        raise BadInput(
+            "--teacher, and the formats that need pairs, play on from the middle of a conversation,"
+            " which a user's own agent cannot do. Leave them out, or --agent."
+        )
     loaded = load_scenarios(scenarios, sandbox=sandbox, progress=progress)
     wanted = identity(loaded, seed, {"model": model, "teacher": teacher})
+    wanted |= Setup.of(agent, None, model).identity()
     with Run.open(Path(out), create=True) as ledger:
         if ledger.task_positions():
             raise BadInput(f"{out} holds a single run, not rounds. Choose another --out.")
         claim(ledger, wanted | {"the format": format})
-        shared = {"sandbox": sandbox, "concurrency": concurrency, "progress": progress}
+        shared = {"agent": agent, "sandbox": sandbox, "progress": progress}
         sampling = {
             "rollouts": rollouts or DEFAULT_ROLLOUTS,
             "teacher": teacher,
-            "pairs": format.endswith(("-dpo", "-kto")),
+            "pairs": pairs,
             "gate": gate,
         }
-        loop = _Loop(ledger, Path(scenarios), model, options, sampling, shared, progress)
+        loop = _Loop(
+            ledger, Path(scenarios), model, options, sampling, shared, concurrency, progress
+        )
         loop.begin(per_mode or DEFAULT_PER_MODE)
         for number in range(1, rounds + 1):
             loop.go_round(train, tasks, seed * _SEEDS_APART + number)
@@ -76,9 +88,11 @@ class _Loop:
     model: Endpoint
     options: Options
     sampling: Json  # for `simulate`
-    shared: Json  # for `simulate` and `regress`
+    shared: Json  # for `simulate`, `mine` and `regress`
+    concurrency: int | None
     progress: Progress
     rounds: list[Round] = field(default_factory=list)
+    runs: list[list[Path]] = field(default_factory=list)  # of each round so far
 
     @property
     def _folder(self) -> Path:
@@ -89,7 +103,7 @@ class _Loop:
         return self.ledger.folder / "suite.json"
 
     def begin(self, per_mode: int) -> None:
-        self._finish(update=True, per_mode=per_mode)
+        self._finish({}, update=True, per_mode=per_mode)
 
     def go_round(self, train: str, tasks: int | None, seed: int) -> None:
         runs = [self._folder / "fresh"]
@@ -97,14 +111,17 @@ class _Loop:
         if mined := self._once("mine", lambda: self._mine(runs[0], seed)):
             runs.append(self._folder / "variants")
             self._once("variants", lambda: self._simulate(self._folder / mined, runs[1], seed))
-        data = self._once("export", lambda: self._export(runs))
-        files = [*(each.data for each in self.rounds), data]
-        self._train(train, [[self.ledger.folder / name for name in each] for each in files])
-        self._finish(data)
+        self.runs.append(runs)
+        trained = self._once("train", lambda: self._train(train))
+        self.model = Endpoint(**self.model.model_dump() | trained)
+        self._finish(self.ledger.setting(self._name("export"))["result"])
+
+    def _name(self, step: str) -> str:
+        return f"Round {len(self.rounds)}: {step}"
 
     def _once(self, step: str, work: Callable[[], object]) -> Any:
         """The step's result, as JSON, from the ledger if it has been done."""
-        name = f"Round {len(self.rounds)}: {step}"
+        name = self._name(step)
         if self.ledger.setting(name) is None:
             self.progress.note(name)
             self.ledger.set_setting(name, {"result": work()})
@@ -118,6 +135,7 @@ class _Loop:
             seed=seed,
             held_out=self._suite,
             out=out,
+            concurrency=self.concurrency,
             **self.sampling | self.shared,
         )
         require_sound(report)
@@ -131,54 +149,57 @@ class _Loop:
         with Run.open(run) as opened:
             if all(each.split == "held_out" for each in opened.trajectories()):
                 return ""
-        out, sandbox = self._folder / "mined", self.shared["sandbox"]
-        mining = mine(
-            run, out=out, model=self.model, seed=seed, sandbox=sandbox, progress=self.progress
-        )
+        out = self._folder / "mined"
+        mining = mine(run, out=out, model=self.model, seed=seed, **self.shared)
         return out.name if any(group.training_cases for group in mining.groups) else ""
+
+    def _train(self, command: str) -> Json:
+        """Every round is exported afresh, since people may have reviewed its runs meanwhile."""
+        data = [self._export(runs) for runs in self.runs]
+        if not data[-1]:
+            raise CheckFailed(
+                f"Round {len(self.rounds)} has nothing to train on; `agentsynth report"
+                f" {self.runs[-1][0]}` says why. If the model never passes, start again with"
+                " --teacher. If the suite holds out every task, give their slots more values or"
+                " lower --per-mode."
+            )
+        self.ledger.set_setting(self._name("export"), {"result": data[-1]})
+        files = [[self.ledger.folder / name for name in each] for each in data]
+        self.progress.start(f"Training; its output goes to {self._folder / 'train.log'}")
+        return run_training(command, self.model, len(self.rounds), self._folder, files)
 
     def _export(self, runs: list[Path]) -> dict[str, int]:
         """The rows in each training file. A run that has none to give is passed over."""
-        files, problems = {}, []
-        for folder in runs:
+        files = {}
+        for run in runs:
             try:
-                with Run.open(folder) as run:
-                    out = self._folder / "data" / folder.name
-                    summary = export(run, out, self.options, self.progress)
-            except BadInput as error:
-                problems.append(f"{folder}: {error}")
+                summary = export(run, run.parent / "data" / run.name, self.options, self.progress)
+            except (BadInput, CheckFailed) as error:
+                self.progress.note(f"Not training on {run}. {error}")
                 continue
             name = summary.files["train"].relative_to(self.ledger.folder).as_posix()
             files[name] = summary.rows["train"]
-            problems += filter(None, [*summary.warnings(), summary.advice])
-        for problem in problems:
-            self.progress.note(problem)
-        if not files:
-            raise CheckFailed(
-                f"Round {len(self.rounds)} has nothing to train on; `agentsynth report {runs[0]}`"
-                " says why. If the model never passes, start again with --teacher. If the suite"
-                " holds out every task, give their slots more values or lower --per-mode."
-            )
+            if run in self.runs[-1]:
+                for note in filter(None, [*summary.warnings(), summary.advice]):
+                    self.progress.note(note)
         return files
 
-    def _train(self, command: str, data: list[list[Path]]) -> None:
-        def train() -> Json:
-            self.progress.start(f"Training; its output goes to {self._folder / 'train.log'}")
-            return run_training(command, self.model, len(self.rounds), self._folder, data)
-
-        self.model = Endpoint(**self.model.model_dump() | self._once("train", train))
-
-    def _finish(self, data: dict[str, int] | None = None, **suite: Any) -> None:
+    def _finish(self, data: dict[str, int], **suite: Any) -> None:
         def evaluate() -> Json:
             out = self._folder / "evaluation"
             comparison = regress(
-                self.scenarios, self._suite, model=self.model, out=out, **suite | self.shared
+                self.scenarios,
+                self._suite,
+                model=self.model,
+                out=out,
+                concurrency=self.concurrency,
+                **suite | self.shared,
             )
             if comparison.errored:
                 comparison.require_pass()
             return evaluation(comparison, out).model_dump()
 
         measured = Evaluation(**self._once("evaluate", evaluate))
-        self.rounds.append(Round(len(self.rounds), self.model.model, data or {}, measured))
+        self.rounds.append(Round(len(self.rounds), self.model.model, data, measured))
         write_whole(self.ledger.folder / "rounds.json", as_json(self.rounds))
         self.progress.note(f"Round {len(self.rounds) - 1} passes {measured.pass_rate:.0%}")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from langchain.agents import create_agent
+from langchain_openai import ChatOpenAI
 
 from agentsynth.cli import main
 from agentsynth.errors import BadInput, CheckFailed, InfrastructureError
@@ -17,6 +19,7 @@ from agentsynth.iterate.training import run_training
 from agentsynth.mine import mine
 from agentsynth.progress import Progress
 from agentsynth.regress import Baseline
+from agentsynth.store.ledger import Decision, Ledger
 from tests import till
 
 TASK = till.STATUS_TASK | {
@@ -106,6 +109,43 @@ def test_rounds_resume_at_any_step_and_never_train_on_their_suite(project):
     assert len(project.stub.requests) == asked
     with pytest.raises(BadInput, match="the seed"):
         rounds(project, seed=1)
+
+
+@pytest.mark.usefixtures("trainee")
+def test_training_honours_reviews_made_since_the_export(project):
+    def trained_on(number):
+        line = (project.folder / "loop/trainings").read_text().splitlines()[number]
+        files = line.split()[3].split(os.pathsep)
+        return {row["meta"]["id"] for file in files for row in till.rows(Path(file))}
+
+    def reject_one():
+        row = till.rows(project.folder / "loop/round-1/data/fresh/train.jsonl")[0]
+        name, turn = row["meta"]["id"].rsplit(":", 1)
+        Ledger(project.folder / "loop/round-1/fresh").add(Decision(name, int(turn), "reject"))
+        return row["meta"]["id"]
+
+    with pytest.raises(InfrastructureError):
+        rounds(project, format="ms-swift", train="false")
+    before_resuming = reject_one()
+    rounds(project, format="ms-swift")
+    assert before_resuming not in trained_on(0)
+    a_round_later = reject_one()
+    rounds(project, format="ms-swift", rounds=2)
+    assert a_round_later not in trained_on(1)
+
+
+@pytest.mark.usefixtures("trainee")
+def test_a_users_own_agent_plays_every_step(project):
+    def build(tools, system, model):
+        return create_agent(ChatOpenAI(**model), tools, system_prompt=f"OWN AGENT. {system}")
+
+    with pytest.raises(BadInput, match="--agent"):
+        rounds(project, agent=build, format="trl-dpo")
+    assert not project.stub.requests
+    assert [each.evaluation.pass_rate for each in rounds(project, agent=build)] == [0.5, 1]
+    assert all("OWN AGENT" in each["messages"][0]["content"] for each in project.stub.requests)
+    with pytest.raises(BadInput, match="the agent"):
+        rounds(project)
 
 
 def slots_in(text):
