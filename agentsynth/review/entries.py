@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from agentsynth.report import FIRST_BATCH, Tally
+from agentsynth.report.figures import Figures, funnel, read_figures, weakest_first
 from agentsynth.review.desk import Desk
-from agentsynth.review.figures import Figures, funnel, read_figures, weakest_first
 from agentsynth.review.search import OUTCOMES, term
 from agentsynth.review.style import (
     BLUE,

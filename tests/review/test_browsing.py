@@ -1,3 +1,4 @@
+import threading
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,27 @@ async def test_the_list_is_filtered_and_sorted(gated, review):
         assert "1 of 8" in await me.press("f")
         assert "no match" in await me.enter("slash", "nowhere")
         assert "Keys and filters" in await me.press("a", "enter", "question_mark")
+
+
+async def test_the_screen_answers_while_a_search_has_found_nothing(gated, review, monkeypatch):
+    def endless(*_):
+        while not over.wait(0.01):
+            yield []
+
+    over = threading.Event()
+    async with review(gated.folder) as me:
+        await me.press("enter", "slash", *"rare")
+        monkeypatch.setattr("agentsynth.review.browser.find", endless)
+        try:
+            await me.pilot.press("enter", "r")
+            assert "rare run order · 0 so far" in me.screen
+            await me.pilot.press("question_mark")
+            assert "Keys and filters" in me.screen
+        finally:
+            over.set()
+        await me.settle()
+        assert "no match" in await me.press("escape")
+    assert not (gated.folder / "reviews.db").exists()  # `r` met no row of the earlier list
 
 
 async def test_a_trajectory_shows_its_faults_changes_checks_and_samples(gated, review):

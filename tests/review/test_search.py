@@ -4,11 +4,9 @@ import pytest
 
 from agentsynth.errors import BadInput
 from agentsynth.records import Drop
-from agentsynth.report import build_report
 from agentsynth.review import listing
 from agentsynth.review.desk import Desk
 from agentsynth.review.entries import read_entries
-from agentsynth.review.figures import read_figures
 from agentsynth.review.search import Search
 from agentsynth.store.gatings import Verdicts
 from agentsynth.store.ledger import Decision, Ledger
@@ -74,10 +72,7 @@ def test_instalments_add_up_in_every_order(gated, monkeypatch):
     assert found(gated, "", "outcome").startswith("broken wrong right")
 
 
-def test_the_overview_agrees_with_the_report_and_with_its_lists(gated):
-    figures, report = read_figures(gated), build_report(gated)
-    for name in ("episodes", "scenarios", "modes", "tokens"):
-        assert getattr(figures, name) == getattr(report, name)
+def test_the_overview_agrees_with_its_lists(gated):
     episodes, _ = read_entries(gated, desk(gated))
     counted = [entry for entry in episodes if entry.query is not None]
     assert len(counted) == 7

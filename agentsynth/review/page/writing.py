@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentsynth.report import Report
+from agentsynth.report.figures import funnel, read_figures, weakest_first
 from agentsynth.review.dossier import Dossier
-from agentsynth.review.figures import funnel, read_figures, weakest_first
 from agentsynth.review.page import plots
 from agentsynth.review.page.rendering import render
 from agentsynth.store import Run

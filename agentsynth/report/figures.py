@@ -1,14 +1,36 @@
-"""The figures of the overview and the heat map, from one pass over an index."""
+"""A run's tallies, from one pass over an index: fast enough for a screen to follow a run."""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from agentsynth.records import Usage
-from agentsynth.report import FIRST_BATCH, PLAIN, Tally
+from pydantic import computed_field
+
+from agentsynth.records import Record, Usage
 from agentsynth.store import Run
 from agentsynth.store.gatings import Gating
+
+PLAIN = "plain"
+FIRST_BATCH = "first_batch"
+
+
+class Tally(Record):
+    total: int = 0
+    passed: int = 0
+    failed: int = 0
+    errored: int = 0
+    unverified: int = 0
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def pass_rate(self) -> float | None:
+        """Errored episodes say nothing about the agent, so they are left out."""
+        return self.passed / graded if (graded := self.passed + self.failed) else None
+
+    def add(self, outcome: str, count: int) -> None:
+        self.total += count
+        setattr(self, outcome, getattr(self, outcome) + count)
 
 
 @dataclass(slots=True)
@@ -16,7 +38,8 @@ class Figures:
     episodes: Tally = field(default_factory=Tally)
     tokens: Usage = field(default_factory=Usage)
     failed_checks: Counter[str] = field(default_factory=Counter)
-    # As in the report, these count each task's first batch alone.
+    sampled_for: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    # These count each task's first batch alone.
     scenarios: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     modes: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     crossed: dict[tuple[str, str], Tally] = field(default_factory=lambda: defaultdict(Tally))
@@ -34,6 +57,7 @@ def read_figures(run: Run) -> Figures:
         if superseded:
             continue
         figures.episodes.add(outcome, count)
+        figures.sampled_for[why].add(outcome, count)
         if outcome == "failed" and cause:
             figures.failed_checks[cause] += count
         if scenario and why == FIRST_BATCH:
