@@ -5,11 +5,10 @@ import contextlib
 import itertools
 import math
 import os
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Any
 
-from agentsynth.concurrency import gather
+from agentsynth.concurrency import Background, gather
 from agentsynth.errors import BadInput
 from agentsynth.sandbox.backends import Backend
 from agentsynth.sandbox.blueprint import Blueprint
@@ -57,7 +56,7 @@ class Pool:
         self._capacity = EPISODES_PER_SHARED_WORKER if self._sharing == "shared" else 1
         self._workers: list[_Worker] = []
         self._numbers = itertools.count(1)
-        self._background: set[asyncio.Task[None]] = set()
+        self._background = Background()
         self._changed = asyncio.Event()
         self._waiting = self._coming = 0  # episodes without a place, and places on their way
         self._starting = 0
@@ -84,15 +83,13 @@ class Pool:
                 self._changed.set()
             elif session.started:
                 self._coming += 1
-                self._spawn(self._wipe(worker, number))
+                self._background.start(self._wipe(worker, number))
             else:
                 worker.episodes -= 1
                 self._changed.set()
 
     async def close(self) -> None:
-        for task in self._background:
-            task.cancel()
-        await asyncio.gather(*self._background, return_exceptions=True)
+        await self._background.cancel()
         for worker in self._workers:
             worker.close()
         await asyncio.sleep(0)  # sockets close on the loop's next round
@@ -114,7 +111,7 @@ class Pool:
                 ):
                     self._coming += self._capacity
                     self._starting += 1
-                    self._spawn(self._add_worker())
+                    self._background.start(self._add_worker())
                 if free:
                     free[0].episodes += 1
                     return free[0]
@@ -122,11 +119,6 @@ class Pool:
                 await self._changed.wait()
         finally:
             self._waiting -= 1
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._background.add(task)
-        task.add_done_callback(self._background.discard)
 
     async def _add_worker(self) -> None:
         try:

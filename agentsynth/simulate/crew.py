@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +13,7 @@ from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from agentsynth.cluster import Cluster, Parcel
+from agentsynth.concurrency import Background
 from agentsynth.errors import InfrastructureError
 from agentsynth.models.metering import count_tokens
 from agentsynth.progress import Progress
@@ -51,7 +52,7 @@ class Crew:
     _seated: dict[Seat, _Member] = field(default_factory=dict)
     _ready: list[_Member] = field(default_factory=list)
     _deaths: Counter[Seat] = field(default_factory=Counter)
-    _background: set[asyncio.Task[None]] = field(default_factory=set)
+    _background: Background = field(default_factory=Background)
     _problem: str = "none has free CPUs."
     _fatal: Exception | None = None
 
@@ -113,7 +114,7 @@ class Crew:
                         scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=False),
                     ).remote()
                     self._seated[seat] = _Member(seat, actor)
-                    self._spawn(self._open(self._seated[seat]))
+                    self._background.start(self._open(self._seated[seat]))
         return bool(self._seated)
 
     async def _keep_recruiting(self) -> None:
@@ -144,21 +145,15 @@ class Crew:
         self._progress.note(f"Going on without a worker of node {member.seat[0][:8]}: {problem}")
         ray.kill(member.actor)  # its containers go when it does
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._background.add(task)
-        task.add_done_callback(self._background.discard)
-
     @asynccontextmanager
     async def working(self) -> AsyncIterator["Crew"]:
-        self._spawn(self._keep_recruiting())
+        self._background.start(self._keep_recruiting())
         try:
             await self._least_loaded()
             yield self
         finally:
-            for task in self._background:
-                task.cancel()
             try:
+                await self._background.cancel()
                 with suppress(TimeoutError):
                     closing = (member.actor.close.remote() for member in self._ready)
                     closed = asyncio.gather(*closing, return_exceptions=True)
