@@ -15,7 +15,9 @@ from agentsynth.sandbox.worker import frames
 
 # The worker keeps its own deadlines. This much later, we take the worker itself to be stuck.
 PATIENCE = 60
-_DOCKER_HEADER = struct.Struct(">BxxxI")
+DOCKER_HEADER = struct.Struct(">BxxxI")  # stream, length
+# Python reads these as it starts, so the worker cannot set them for itself.
+WORKER_ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"}
 
 # Reads the worker's source from standard input, so that an image needs nothing but Python.
 BOOTSTRAP = """
@@ -119,12 +121,14 @@ class Channel(asyncio.Protocol):
 
     def _unwrap(self, data: bytes) -> None:
         self._raw += data
-        while len(self._raw) >= _DOCKER_HEADER.size:
-            stream, length = _DOCKER_HEADER.unpack_from(self._raw)
-            end = _DOCKER_HEADER.size + length
+        while len(self._raw) >= DOCKER_HEADER.size:
+            stream, length = DOCKER_HEADER.unpack_from(self._raw)
+            end = DOCKER_HEADER.size + length
             if len(self._raw) < end:
                 return
-            (self._frames if stream == 1 else self._stderr).extend(self._raw[8:end])
+            (self._frames if stream == 1 else self._stderr).extend(
+                self._raw[DOCKER_HEADER.size : end]
+            )
             del self._raw[:end]
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -2,14 +2,12 @@
 
 import asyncio
 import socket
-import struct
 import uuid
 
-from agentsynth.sandbox.channel import CodeBroken
+from agentsynth.sandbox.channel import DOCKER_HEADER, CodeBroken
 
 MAX_OUTPUT = 32 << 20
 MARKER = uuid.uuid4().hex
-_HEADER = struct.Struct(">BxxxI")  # Docker's: stream, length
 
 
 class Console:
@@ -64,7 +62,7 @@ class Console:
     async def _read(self, reader: asyncio.StreamReader) -> None:
         try:
             while True:
-                stream, length = _HEADER.unpack(await reader.readexactly(_HEADER.size))
+                stream, length = DOCKER_HEADER.unpack(await reader.readexactly(DOCKER_HEADER.size))
                 data = await reader.readexactly(length)
                 self._tail = (self._tail + data)[-1000:]
                 if stream in self._outputs:

@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from agentsynth.records import Change, Json, digest
 from agentsynth.sandbox.channel import CodeBroken
-from agentsynth.sandbox.worker.databases import BY_POSITION, differences
+from agentsynth.sandbox.worker.rows import BY_POSITION, differences
 
 Tables = dict[str, dict[str, Json]]  # rows by key, by table
 

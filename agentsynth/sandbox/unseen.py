@@ -1,7 +1,7 @@
 """Writes that leave no trace in the state, such as to a server's memory or to an outbox."""
 
 from agentsynth.records import Change, Json
-from agentsynth.sandbox.worker.databases import BY_POSITION
+from agentsynth.sandbox.worker.rows import BY_POSITION
 
 CALLS = "<calls>"
 

@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from agentsynth.records import FILES, GIT, Change, Json
-from agentsynth.sandbox.worker.databases import BY_POSITION
 from agentsynth.sandbox.worker.files import matches
+from agentsynth.sandbox.worker.rows import BY_POSITION
 
 Place = tuple[str, str]  # table and key
 Row = Json | None

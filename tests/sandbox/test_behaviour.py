@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from agentsynth.sandbox import Blueprint, EpisodeDied, Pool
+from agentsynth.errors import BadInput
+from agentsynth.sandbox import Blueprint, EpisodeDied, Pool, pools_for
 from agentsynth.sandbox.backends import DockerBackend, LocalBackend, PlainBackend
 
 pytestmark = pytest.mark.anyio
@@ -286,3 +287,10 @@ async def test_commands_cannot_read_checkers_or_reach_the_channel(box, isolated)
     assert (await sh(box, "ls /proc/self/fd")).text.split() == ["0", "1", "2", "3"]
     search = "grep -rl 'the hidden answe[r]' /sandbox /tmp /proc/[0-9]*/cmdline 2>/dev/null; true"
     assert (await sh(box, search)).text == ""
+
+
+async def test_a_fixture_that_does_not_fit_is_refused(needs_local):
+    big = [("big.txt", 0o100644, base64.b64encode(b"x" * (2 << 20)).decode())]
+    with pytest.raises(BadInput, match="No space left"):
+        async with pools_for(LocalBackend(), [Blueprint("test", disk=1 << 20, files=big)]):
+            pass

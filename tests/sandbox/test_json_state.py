@@ -11,7 +11,8 @@ from random import Random
 
 import pytest
 
-from agentsynth.sandbox.worker.databases import LARGE, JsonState, _as_rows, differences
+from agentsynth.sandbox.worker.json_state import LARGE, JsonState, _as_rows
+from agentsynth.sandbox.worker.rows import differences
 
 KEYS = ("a", "b", "c", "id", "new")
 SCALARS = (0, 2, 2.5, "", "2", "x", None, False)

@@ -1,3 +1,5 @@
+"""What a pool needs from a place where workers run."""
+
 from abc import ABC, abstractmethod
 from typing import ClassVar
 

@@ -6,7 +6,7 @@ from docker.types import LogConfig
 
 from agentsynth.records import Json
 from agentsynth.sandbox.blueprint import PROCESSES, ROOT, Blueprint, Service
-from agentsynth.sandbox.channel import BOOTSTRAP
+from agentsynth.sandbox.channel import BOOTSTRAP, WORKER_ENVIRONMENT
 from agentsynth.sandbox.console import MARKER
 
 RUNTIME_VARIABLE = "AGENTSYNTH_RUNTIME"
@@ -56,7 +56,7 @@ def for_worker(blueprint: Blueprint) -> Json:
     return _python("-c", BOOTSTRAP) | {
         "user": "0:0",
         "hostname": "sandbox",
-        "environment": {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"},
+        "environment": WORKER_ENVIRONMENT,
         "host_config": _HARDENED | _limited_to(memory) | host,
     }
 

@@ -81,7 +81,7 @@ class DockerBackend(Backend):
         )
         settings, reused = containers.for_worker(blueprint), blueprint.isolation != "system"
         container, connection = await self._in_thread(
-            self._run, blueprint.image, settings, complaint * reused
+            self._run, blueprint.image, settings, complaint if reused else ""
         )
         facts = {"has_cgroup": True, "container": container}
         return await Channel.open(connection, multiplexed=True), facts
@@ -191,7 +191,7 @@ class _Pod:
         )
         settings = containers.for_service(service, self._sandbox, self._keeper)
         self._containers[service.name], console = await self._run(
-            service.image, settings, complaint * service.stateless
+            service.image, settings, complaint if service.stateless else ""
         )
         return console
 

@@ -15,7 +15,7 @@ from agentsynth.records import Json
 from agentsynth.sandbox.backends.base import Backend
 from agentsynth.sandbox.backends.host_image import SYSTEM_PATH, base_python
 from agentsynth.sandbox.blueprint import Blueprint
-from agentsynth.sandbox.channel import BOOTSTRAP, Channel
+from agentsynth.sandbox.channel import BOOTSTRAP, WORKER_ENVIRONMENT, Channel
 
 _JAIL = Path(__file__).with_name("jail.py")
 _PACKAGE = Path(__file__).parents[2]
@@ -59,7 +59,7 @@ class PlainBackend(Backend):
 
     async def _launch(self, command: list[str], path: str) -> Channel:
         ours, theirs = socket.socketpair()
-        environment = {"PATH": path, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"}
+        environment = {"PATH": path, **WORKER_ENVIRONMENT}
         self._processes = [process for process in self._processes if process.poll() is None]
         with theirs:
             end = theirs.fileno()

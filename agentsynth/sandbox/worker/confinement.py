@@ -79,11 +79,15 @@ class Confinement:
                 os.setresuid(0, 0, 0)
                 os.setresgid(0, 0, 0)
 
+    def set_home(self, home: str) -> None:
+        """Where /tmp is not the episode's own."""
+        if self._sharing in ("shared", "none"):
+            os.environ.update(HOME=home, TMPDIR=home)
+
     def enter(self, uid: int, home: str) -> None:
         """Confine the calling process, for good."""
         os.setsid()
-        if self._sharing in ("shared", "none"):
-            os.environ.update(HOME=home, TMPDIR=home)
+        self.set_home(home)
         limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: self._spec["disk"]}
         if self._sharing != "none":
             limits[resource.RLIMIT_DATA] = self._spec["memory"]

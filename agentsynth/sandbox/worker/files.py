@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from .databases import Changes, differences
+from .rows import Changes, differences
 
 LONGEST_TEXT = 32_768  # longer files are compared by hash
 LONGEST_PATH = 1024  # walking a deeper tree takes time in the square of its depth
@@ -65,7 +65,8 @@ def restore(image: Image, root: str, now: float) -> None:
             os.symlink(content, os.fsencode(f"{root}/{path}"))
         else:
             descriptor = os.open(f"{root}/{path}", os.O_WRONLY | os.O_CREAT, mode & 0o777)
-            os.write(descriptor, content)
+            while content:  # a full disk takes a part, and only the next write says why
+                content = content[os.write(descriptor, content) :]
             os.utime(descriptor, (now, now))
             os.close(descriptor)
     for path, mode, _ in image:

@@ -74,8 +74,7 @@ class Supervisor:
         uid, home = self._confinement.admit()
         try:
             with self._confinement.acting_as(uid):
-                if spec["sharing"] in ("shared", "none"):
-                    os.environ.update(HOME=home, TMPDIR=home)
+                self._confinement.set_home(home)
                 os.mkdir(f"{home}/workspace")
                 self._world = World(spec, f"{home}/workspace")
         except BaseException as error:

@@ -14,7 +14,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, Callable
 
 from . import clock, commands, files, frames
-from .databases import JsonState, SqliteState, _quoted
+from .json_state import JsonState
+from .sqlite_state import SqliteState, quoted
 
 SETUP_SECONDS = 120
 
@@ -88,9 +89,9 @@ def _as_database(tables: dict[str, list[dict[str, Any]]]) -> sqlite3.Connection:
     db.row_factory = sqlite3.Row
     for table, rows in tables.items():
         names = dict.fromkeys(name for row in rows for name in row)
-        columns = ", ".join(f"json_extract(value, ?) AS {_quoted(name)}" for name in names)
+        columns = ", ".join(f"json_extract(value, ?) AS {quoted(name)}" for name in names)
         if columns:
-            sql = f"CREATE TABLE {_quoted(table)} AS SELECT {columns} FROM json_each(?)"
+            sql = f"CREATE TABLE {quoted(table)} AS SELECT {columns} FROM json_each(?)"
             db.execute(sql, [*(f'$."{name}"' for name in names), frames.encode(rows).decode()])
     return db
 
