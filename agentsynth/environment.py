@@ -16,7 +16,7 @@ from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Json, Task, Trajectory, Usage
 from agentsynth.sandbox import Pool, choose_backend, pools_for
 from agentsynth.scenario import Scenario, load_scenarios
-from agentsynth.simulate.player import require_programs
+from agentsynth.simulate.programs import require_programs
 from agentsynth.tasks import Cell, Drawing, case_of
 from agentsynth.verify import Evidence, untruths
 

@@ -41,6 +41,7 @@ class Cast:
     policy: Policy | OwnAgent
     user_model: Client | None = None
     timed: bool = True  # off: only the time that tools take counts towards the limit
+    through_graph: bool = True  # off for scripted episodes that are never recorded
 
 
 async def play(
@@ -107,7 +108,7 @@ async def _play_in(
                 task, trajectory, policy, tools, cast.user_model, locale, limits
             )
             async with asyncio.timeout(limits.seconds if cast.timed else None):
-                await converse(conversation)
+                await converse(conversation, through_graph=cast.through_graph)
     except TimeoutError:
         trajectory.stop_reason = "time_limit"
         if conversation.tool_seconds < limits.seconds / 2:

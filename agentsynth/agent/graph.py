@@ -145,7 +145,13 @@ def _graph() -> "CompiledStateGraph[_State]":
     return graph.add_conditional_edges(START, _first_speaker, ["user", "agent"]).compile()
 
 
-async def converse(conversation: Conversation) -> None:
+async def converse(conversation: Conversation, *, through_graph: bool = True) -> None:
+    """Without the graph the turns are the same. Its steps cost more than a scripted turn does."""
+    if not through_graph:
+        speaker = await _first_speaker({"conversation": conversation})
+        while speaker != END:
+            speaker = await (conversation.user() if speaker == "user" else conversation.agent())
+        return
     from langsmith import tracing_context
 
     steps = 2 * conversation.limits.turns + 10

@@ -2,7 +2,8 @@
 
 import re
 
-from agentsynth.models import Client, Reply
+from agentsynth.agent.policies import ModelPolicy
+from agentsynth.models import Reply
 from agentsynth.records import Step, Task, Trajectory
 
 _MENTIONS = re.compile(
@@ -24,11 +25,7 @@ def _described(step: Step) -> str:
     return "state the details and ask for a yes" if step.kind == "confirm" else "answer the user"
 
 
-class HintedPolicy:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self.name = client.endpoint.model
-
+class HintedPolicy(ModelPolicy):
     async def respond(self, task: Task, so_far: Trajectory) -> Reply:
         hint = hint_for(task)
         hinted = so_far.model_copy(update={"system": f"{so_far.system}\n\n{hint}".strip()})

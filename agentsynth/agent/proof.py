@@ -1,7 +1,5 @@
 """Playing a task's own solution, which must pass the task's own checks."""
 
-from langgraph.constants import END
-
 from agentsynth.agent.episode import Cast, conclude, new_trajectory, note_modes, play
 from agentsynth.agent.graph import Conversation, converse
 from agentsynth.agent.policies import ScriptedPolicy
@@ -15,21 +13,20 @@ async def play_reference(scenario: Scenario, task: Task, pool: Pool, cast: Cast)
     """The reference agent's episode. Calls that have already been executed are not run twice."""
     if not _was_executed(scenario, task) or cast.user_model:
         return await play(scenario, task, pool, cast)
-    conversation = _over_its_results(scenario, task)
-    await converse(conversation)
-    return _concluded(conversation)
+    policy = ScriptedPolicy()
+    trajectory = new_trajectory(scenario, task, policy)
+    tools, locale = Tools(task, trajectory.tools, _Executed(task)), scenario.locale(task.language)
+    conversation = Conversation(task, trajectory, policy, tools, None, locale, scenario.spec.limits)
+    await converse(conversation, through_graph=cast.through_graph)
+    conclude(trajectory, conversation.evidence(), [])
+    note_modes(task, trajectory)
+    return trajectory
 
 
 async def prove(scenario: Scenario, task: Task, pool: Pool) -> str:
     """Why the solution fails; "" if it passes."""
-    if _was_executed(scenario, task):
-        conversation = _over_its_results(scenario, task)
-        # Nothing is recorded, and the graph would cost more than the rest of the proof.
-        while await conversation.user() != END and await conversation.agent() != END:
-            pass
-        reference = _concluded(conversation)
-    else:
-        reference = await play(scenario, task, pool, Cast(ScriptedPolicy()))
+    cast = Cast(ScriptedPolicy(), through_graph=False)
+    reference = await play_reference(scenario, task, pool, cast)
     if reference.stop_reason in ("sandbox_lost", "overloaded"):
         raise SandboxLost(reference.error)
     return solution_problem(scenario, reference)
@@ -64,16 +61,3 @@ def _was_executed(scenario: Scenario, task: Task) -> bool:
     if scenario.blueprint.services or scenario.blueprint.servers:
         return False  # their clocks and sequences are not ours, so only a second run proves it
     return not (task.broken or task.faults or scenario.templates[task.template].checkers)
-
-
-def _over_its_results(scenario: Scenario, task: Task) -> Conversation:
-    policy = ScriptedPolicy()
-    trajectory = new_trajectory(scenario, task, policy)
-    tools, locale = Tools(task, trajectory.tools, _Executed(task)), scenario.locale(task.language)
-    return Conversation(task, trajectory, policy, tools, None, locale, scenario.spec.limits)
-
-
-def _concluded(conversation: Conversation) -> Trajectory:
-    conclude(conversation.trajectory, conversation.evidence(), [])
-    note_modes(conversation.task, conversation.trajectory)
-    return conversation.trajectory

@@ -12,9 +12,7 @@ class Meter:
         self.used: dict[str, Usage] = {}  # by the model's name
 
     def add(self, model: str, usage: Usage) -> None:
-        total = self.used.setdefault(model, Usage())
-        total.prompt_tokens += usage.prompt_tokens
-        total.completion_tokens += usage.completion_tokens
+        self.used.setdefault(model, Usage()).add(usage)
 
     def is_spent(self) -> bool:
         return False

@@ -15,7 +15,7 @@ from agentsynth.simulate.player import Player
 from agentsynth.simulate.rollouts import Rollouts
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
-from agentsynth.tasks import DrawingOver
+from agentsynth.tasks import TaskSource
 
 # This many errors in a row mean that nothing is going to work.
 _PATIENCE = 16
@@ -68,7 +68,7 @@ class Episodes:
             return
         most = concurrency if player.roles.reference else _DRAWN_BESIDE_A_MODEL * player.nodes
         generator = player.roles.generator
-        drawing = DrawingOver(
+        drawing = TaskSource(
             player.scenarios,
             seed,
             PaidDrafts(run, player, self._budget).draft if generator else player.draft,

@@ -11,7 +11,8 @@ from agentsynth.models.metering import Meter
 from agentsynth.records import Json, Usage
 from agentsynth.sandbox import choose_backend
 from agentsynth.simulate.kit import Kit
-from agentsynth.simulate.player import open_player, require_programs
+from agentsynth.simulate.player import open_player
+from agentsynth.simulate.programs import require_programs
 from agentsynth.tasks import Cell
 
 

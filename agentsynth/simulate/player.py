@@ -24,7 +24,7 @@ from agentsynth.errors import InfrastructureError
 from agentsynth.gate.cutting import mistakes
 from agentsynth.models import Client, Endpoint
 from agentsynth.progress import SILENT, Progress
-from agentsynth.records import Task, Trajectory
+from agentsynth.records import Task, Trajectory, Usage
 from agentsynth.sandbox import Backend, Pool, SandboxLost, pools_for
 from agentsynth.scenario import Scenario
 from agentsynth.tasks import Cell, draft_task
@@ -56,21 +56,6 @@ class Roles:
         return [self.student, self.teacher, self.user, self.generator]
 
 
-@dataclass(frozen=True)
-class Models:
-    student: Client | None = None
-    teacher: Client | None = None
-    user: Client | None = None
-    generator: Client | None = None
-    setup: Setup = field(default_factory=Setup)
-
-    @property
-    def roles(self) -> Roles:
-        clients = (self.student, self.teacher, self.user, self.generator)
-        student, teacher, user, generator = (each.endpoint if each else None for each in clients)
-        return Roles(student, teacher, user, generator, self.setup)
-
-
 class Player(Protocol):
     @property
     def scenarios(self) -> list[Scenario]: ...
@@ -91,9 +76,13 @@ class Player(Protocol):
 class LocalPlayer:
     nodes = 1
 
-    def __init__(self, pools: dict[Scenario, Pool], models: Models) -> None:
-        self.pools, self.scenarios, self.roles = pools, list(pools), models.roles
-        self._models, self._own = models, Cast(models.setup.policy(models.student), models.user)
+    def __init__(
+        self, pools: dict[Scenario, Pool], roles: Roles, clients: list[Client | None]
+    ) -> None:
+        """`clients` are those of `roles.endpoints`."""
+        self.pools, self.scenarios, self.roles = pools, list(pools), roles
+        student, teacher, user, self._generator = clients
+        self._own, self._writer = Cast(roles.setup.policy(student), user), teacher or student
         self._places = {scenario.name: (scenario, pool) for scenario, pool in pools.items()}
         self._one_at_a_time = asyncio.Lock()
 
@@ -101,7 +90,7 @@ class LocalPlayer:
         _, pool = self._places[cell.scenario.name]
         # A reference run proves each solution by playing it. A model's tokens need that first.
         prove = not self.roles.reference
-        draft = partial(draft_task, cell, seed, pool, self._models.generator, prove=prove)
+        draft = partial(draft_task, cell, seed, pool, self._generator, prove=prove)
         try:
             task = await draft()
             if not TIMED_OUT.search(task.broken):
@@ -132,23 +121,21 @@ class LocalPlayer:
         turning = await deciding_turn(scenario, task, failed, pool)
         if turning is None:
             return None
-        chosen, spent = turning.rescue, []
+        chosen, spent = turning.rescue, Usage()
         for _ in range(0 if chosen.outcome == "errored" else TRIES):
             again = await play(scenario, task, pool, self._cast("branch"), (failed, turning.turn))
-            spent.append(again.usage)
+            spent.add(again.usage)
             if again.outcome == "errored" or _improves_on(again, failed, turning.turn):
                 chosen = again
                 break
-        chosen.usage.prompt_tokens = sum(each.prompt_tokens for each in spent)
-        chosen.usage.completion_tokens = sum(each.completion_tokens for each in spent)
+        chosen.usage = spent
         return await _recovered(chosen, pool)
 
     def _cast(self, why: str) -> Cast:
-        writer = self._models.teacher or self._models.student
-        if writer is None or why in ("first_batch", "quota"):
+        if self._writer is None or why in ("first_batch", "quota"):
             return self._own
-        policy = HintedPolicy(writer) if why == "hint" else ModelPolicy(writer)
-        return Cast(policy, self._models.user)
+        kind = HintedPolicy if why == "hint" else ModelPolicy
+        return Cast(kind(self._writer), self._own.user_model)
 
 
 @asynccontextmanager
@@ -160,7 +147,7 @@ async def open_player(
             "Without --model, only an agent with a LangChain model is checked for using --system."
         )
     async with AsyncExitStack() as stack:
-        student, teacher, user, generator = [
+        clients = [
             await stack.enter_async_context(Client(each, progress)) if each else None
             for each in roles.endpoints
         ]
@@ -168,21 +155,7 @@ async def open_player(
         blueprints = [scenario.blueprint for scenario in scenarios]
         cpu_bound = roles.reference and not any(roles.endpoints)
         pools = await stack.enter_async_context(pools_for(backend, blueprints, cpu_bound=cpu_bound))
-        models = Models(student, teacher, user, generator, roles.setup)
-        yield LocalPlayer(dict(zip(scenarios, pools, strict=True)), models)
-
-
-def missing_programs(scenario: Scenario, backend: Backend) -> list[str]:
-    backend.sharing(scenario.blueprint)  # refuses what the backend cannot give
-    return backend.lacks(scenario.spec.sandbox.programs)
-
-
-def require_programs(scenarios: list[Scenario], backend: Backend) -> None:
-    for scenario in scenarios:
-        if lacking := missing_programs(scenario, backend):
-            raise InfrastructureError(
-                f"{scenario.name} needs {', '.join(lacking)}. Install that, or use Docker."
-            )
+        yield LocalPlayer(dict(zip(scenarios, pools, strict=True)), roles, clients)
 
 
 async def _recovered(trajectory: Trajectory, pool: Pool) -> Trajectory:

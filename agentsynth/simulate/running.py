@@ -15,12 +15,13 @@ from agentsynth.gate.suites import HeldOut, Named, families_in
 from agentsynth.models import Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.report import Report, write_report
-from agentsynth.sandbox import Backend, choose_backend
+from agentsynth.sandbox import choose_backend
 from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.simulate.budget import Budget, BudgetSpent, Limits
 from agentsynth.simulate.episodes import Episodes
 from agentsynth.simulate.identity import claim, default_folder, identity, surroundings
-from agentsynth.simulate.player import Player, Roles, missing_programs, open_player
+from agentsynth.simulate.player import Player, Roles, open_player
+from agentsynth.simulate.programs import runnable
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
 from agentsynth.store.groups import LOGS, refuse_as_evaluation
@@ -83,7 +84,7 @@ def simulate(
     if ray is None:
         trusted = roles.reference and all(each.authored for each in loaded)
         backend = choose_backend(sandbox, trusted=trusted, progress=progress)
-        loaded, sandbox = _runnable(loaded, backend, progress), backend.name
+        loaded, sandbox = runnable(loaded, backend, progress), backend.name
     sandbox = sandbox or "docker"  # nodes that chose for themselves could give different results
     with connected(ray) as cluster, Run.open(folder, create=True) as run:
         limits = Limits.of(token_budget, cost_budget, run, roles, the_gate)
@@ -170,18 +171,6 @@ def _require_a_judge(scenarios: list[Scenario], gate: Gate) -> None:
         if template.spec.expect.judged and not gate.judges_everything:
             place = template.place(("expect", "judged"))
             raise BadInput(f"{place}: needs a judge that sees every sample. Set one in --config.")
-
-
-def _runnable(scenarios: list[Scenario], backend: Backend, progress: Progress) -> list[Scenario]:
-    runnable = []
-    for scenario in scenarios:
-        if lacking := missing_programs(scenario, backend):
-            progress.note(f"Left out {scenario.name}: install {', '.join(lacking)}, or use Docker.")
-        else:
-            runnable.append(scenario)
-    if not runnable:
-        raise InfrastructureError("No scenario can run on this machine.")
-    return runnable
 
 
 def _default_count(scenarios: list[Scenario]) -> int:

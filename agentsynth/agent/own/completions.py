@@ -45,10 +45,8 @@ class Prompt:
     def constrained(self) -> bool:
         """Does the request steer the output in a way that a sample cannot show?"""
         others = {name for name, value in self.fields.items() if value} - _SAMPLING
-        return bool(others - {"tool_choice"}) or self.fields.get("tool_choice") not in (
-            None,
-            "auto",
-        )
+        forced = self.fields.get("tool_choice") not in (None, "auto")
+        return forced or bool(others - {"tool_choice"})
 
 
 def _message(sent: Json, names: dict[str, str]) -> Json:

@@ -159,10 +159,12 @@ class _ModelWatch(BaseCallbackHandler):
         # Middleware may turn a dead server into an apology, which is no failure of the agent.
         self.error: BaseException | None = None
 
-    def on_chat_model_start(self, _: Any, messages: list[list[BaseMessage]], **__: Any) -> None:
+    def on_chat_model_start(
+        self, serialized: Json, messages: list[list[BaseMessage]], **__: Any
+    ) -> None:
         self._delivery.observe(message.content for prompt in messages for message in prompt)
 
-    def on_llm_start(self, _: Any, prompts: list[str], **__: Any) -> None:
+    def on_llm_start(self, serialized: Json, prompts: list[str], **__: Any) -> None:
         self._delivery.observe(prompts)
 
     def on_llm_end(self, *_: Any, **__: Any) -> None:
