@@ -34,7 +34,7 @@ def agentsynth_regress(pytestconfig: pytest.Config) -> Callable[..., "Comparison
 
     Paths are relative to pytest's root directory. Keywords go to `agentsynth.regress.regress`.
     """
-    from agentsynth.cli.options import endpoint
+    from agentsynth.cli.options import agent_model
     from agentsynth.errors import AgentsynthError
     from agentsynth.regress import regress, wording
     from agentsynth.text.printable import printable
@@ -44,22 +44,18 @@ def agentsynth_regress(pytestconfig: pytest.Config) -> Callable[..., "Comparison
     def compare(
         scenarios: str | os.PathLike[str], baseline: str | os.PathLike[str], **choices: Any
     ) -> "Comparison":
-        if choices.get("system"):
-            choices["system"] = root / choices["system"]
+        choices |= {name: root / choices[name] for name in ("system", "out") if choices.get(name)}
         given = {"agent": option.agentsynth_agent, "system": option.agentsynth_system}
         choices |= {name: value for name, value in given.items() if value}
-        if not option.agentsynth_model and not choices.get("agent"):
+        name, base_url = option.agentsynth_model, option.agentsynth_base_url
+        if not name and (base_url or not (choices.get("agent") or choices.get("model"))):
             pytest.fail("Name the model to test with --agentsynth-model.", pytrace=False)
-        update = option.agentsynth_update
-        if not update:
+        if not (update := option.agentsynth_update):
             choices.pop("per_mode", None)  # the size of the suite, should it be written
         try:
-            model = endpoint(
-                "--agentsynth-model", option.agentsynth_model, option.agentsynth_base_url
-            )
-            result = regress(
-                root / scenarios, root / baseline, model=model, update=update, **choices
-            )
+            if name or "model" not in choices:
+                choices["model"] = agent_model("--agentsynth-model", name, base_url)
+            result = regress(root / scenarios, root / baseline, update=update, **choices)
         except AgentsynthError as error:
             raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
         if result.errored or result.failed:

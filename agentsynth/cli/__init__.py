@@ -6,10 +6,12 @@ Commands import the API inside their bodies, so that `--help` loads almost nothi
 import gc
 import importlib
 import sys
+from typing import NoReturn
 
 import click
 
 from agentsynth.errors import AgentsynthError, InfrastructureError
+from agentsynth.text.printable import printable
 
 COMMANDS = (
     "init",
@@ -54,12 +56,9 @@ class _Commands(click.Group):
             _fail(str(error), InfrastructureError.exit_status)
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
-        return None
 
 
-def _fail(message: str, status: int) -> None:
-    from agentsynth.cli.display import printable
-
+def _fail(message: str, status: int) -> NoReturn:
     click.echo(f"Error: {printable(message)}", err=True)
     sys.exit(status)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from agentsynth.cli import options
-from agentsynth.cli.options import PATH, endpoint
+from agentsynth.cli.options import FILE, PATH, endpoint
 
 if TYPE_CHECKING:
     from agentsynth.audit import Audit
@@ -14,26 +14,36 @@ if TYPE_CHECKING:
 
 @click.command("audit", short_help="Compare a dataset's variety with human text.")
 @click.argument("data", type=PATH)
-@click.option("--reference", metavar="HUMAN_DATA", type=PATH, required=True, help="Human text.")
+@click.option(
+    "--reference",
+    metavar="HUMAN_DATA",
+    type=PATH,
+    required=True,
+    help="Human text to compare with.",
+)
 @click.option(
     "--field",
     metavar="NAME",
     help="The text of DATA: a field or column; in conversations, user, request or assistant.",
 )
 @click.option("--reference-field", metavar="NAME", help="The same for HUMAN_DATA.")
-@click.option("--model", metavar="M", help="The prior for perplexity: hf:ID, or a name on vLLM.")
+@click.option(
+    "--model", metavar="M", help="Also compare perplexity: hf:ID, or a name on a vLLM server."
+)
 @options.base_url
 @click.option(
     "--embeddings",
     metavar="E",
     default="english",
     show_default=True,
-    help="Or multilingual, an ONNX model's folder, an endpoint as JSON, or none.",
+    help="english, multilingual, an ONNX model's folder, an endpoint as JSON, or none.",
 )
-@click.option("--size", metavar="N", default=1000, show_default=True, help="Texts of each side.")
-@click.option("--seed", default=0, help="The same seed compares the same texts.")
-@click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
-@click.option("--html", metavar="FILE", type=PATH, help="Also write a page with plots.")
+@click.option(
+    "--size", metavar="N", default=1000, show_default=True, help="Texts to sample from each side."
+)
+@options.seed
+@options.as_json
+@click.option("--html", type=FILE, help="Also write a page with plots.")
 def command(
     data: Path,
     reference: Path,
@@ -55,6 +65,7 @@ def command(
     from agentsynth.cli.display import progress_bar
     from agentsynth.review.page.rendering import render, require_html_name
 
+    options.refuse_unused(base_url, model)
     if html:
         require_html_name(html)
     served = endpoint("--embeddings", embeddings, None) if embeddings.startswith("{") else None
@@ -82,11 +93,11 @@ def command(
 
 
 def _print(result: "Audit") -> None:
-    from agentsynth.cli.display import console, printable, table
+    from agentsynth.cli.display import console, printable, say, table
 
     screen = console()
     for line in result.sources():
-        screen.print(printable(line), soft_wrap=True)
+        say(line)
     measures = table(f"{result.size:,} texts of each", "Data", "Reference", "p", text="Finding")
     for each in result.measures.values():
         figures = each.shown(each.data), each.shown(each.reference), f"{each.p:.3f}"
@@ -97,9 +108,7 @@ def _print(result: "Audit") -> None:
         phrases.add_row(printable(phrase.text), *shares, printable(", ".join(phrase.sources)))
     screen.print("", measures)
     for name, why in result.not_run.items():
-        screen.print(
-            printable(f"{name.capitalize()}: not run: {why}."), style="dim", soft_wrap=True
-        )
+        say(f"{name.capitalize()}: not run: {why}.", "dim")
     if phrases.row_count:
         screen.print("", phrases)
     screen.print()

@@ -11,11 +11,16 @@ from rich.table import Column, Table
 from agentsynth.progress import Progress
 from agentsynth.text.printable import printable
 
-__all__ = ["console", "printable", "progress_bar", "table"]
+__all__ = ["console", "printable", "progress_bar", "say", "table"]
 
 
 def console(*, stderr: bool = False) -> Console:
     return Console(markup=False, emoji=False, highlight=False, stderr=stderr)
+
+
+def say(text: str = "", style: str = "") -> None:
+    """A line that is not wrapped, so that a path or a command in it can be copied."""
+    console().print(printable(text), style=style, soft_wrap=True)
 
 
 def table(first: str, *figures: str, text: str = "") -> Table:

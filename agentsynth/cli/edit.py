@@ -1,4 +1,4 @@
-"""agentsynth edit"""
+"""`agentsynth edit`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from agentsynth.cli import options
-from agentsynth.cli.options import PATH
+from agentsynth.cli.options import EXISTING_FILE, PATH
 
 if TYPE_CHECKING:
     from agentsynth.edit import Summary
@@ -17,28 +17,45 @@ _BAR = 40  # characters, for the fullest bin
 @click.command("edit", short_help="Make semi-synthetic text by resampling its easiest tokens.")
 @click.argument("data", type=PATH)
 @click.option(
-    "--model", required=True, metavar="M", help="hf:ID, vllm:ID, or a name at --base-url."
+    "--model",
+    required=True,
+    metavar="M",
+    help="Scores the tokens: hf:ID, vllm:ID, or a name at --base-url.",
 )
 @options.base_url
 @click.option("--out", required=True, metavar="FILE", type=PATH, help="The edited copy.")
-@click.option("--p", default=0.99, show_default=True, help="Select tokens at least this probable.")
-@click.option("--top-k", default=8, show_default=True, help="Redraw them from this many likeliest.")
-@click.option("--temperature", default=1.5, show_default=True, help="Higher changes more of them.")
-@click.option("--seed", default=0, help="The same seed makes the same edits.")
-@click.option("--field", help="The field or column that holds a plain corpus's text.")
 @click.option(
-    "--against",
-    metavar="EVAL",
-    multiple=True,
-    type=PATH,
-    help="An evaluation set, whose items an edit must neither make nor disguise. Repeatable.",
+    "--p",
+    metavar="P",
+    default=0.99,
+    show_default=True,
+    help="Select tokens at least this probable.",
 )
+@click.option(
+    "--top-k",
+    metavar="K",
+    default=8,
+    show_default=True,
+    help="Redraw them from this many likeliest.",
+)
+@click.option(
+    "--temperature",
+    metavar="T",
+    default=1.5,
+    show_default=True,
+    help="Higher changes more of them.",
+)
+@options.seed
+@click.option(
+    "--field", metavar="NAME", help="The field or column that holds a plain corpus's text."
+)
+@options.against
 @click.option(
     "--config",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="The gate's settings, as YAML.  [default: a run's own]",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON.")
+@options.as_json
 def command(
     data: Path,
     model: str,
@@ -57,14 +74,10 @@ def command(
     """
     from pydantic_core import to_json
 
-    from agentsynth.cli.display import printable, progress_bar
+    from agentsynth.cli.display import progress_bar, say
     from agentsynth.edit import Sampling, edit
-    from agentsynth.errors import BadInput
-    from agentsynth.gate import GateSettings
 
     prior = options.endpoint("--model", model, base_url)
-    if prior is None:
-        raise BadInput("Editing needs a language model. Name one as --model hf:ID.")
     with progress_bar() as progress:
         summary = edit(
             data,
@@ -73,14 +86,14 @@ def command(
             sampling=Sampling(**sampling),
             field=field,
             against=against,
-            gate=GateSettings.load(config) if config else None,
+            gate=options.gate_settings(config) if config else None,
             progress=progress,
         )
     if as_json:
         click.echo(to_json(summary, indent=2))
     else:
         for line in _lines(summary, sampling["p"]):
-            click.echo(printable(line))
+            say(line)
 
 
 def _lines(summary: "Summary", p: float) -> list[str]:

@@ -1,16 +1,18 @@
-"""agentsynth export"""
+"""`agentsynth export`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from agentsynth.cli.options import COUNT, EXISTING_FILE, PATH
+
 if TYPE_CHECKING:
     from agentsynth.export import Summary
 
 
-@click.command("export")
-@click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.command("export", short_help="Write a run's kept samples for a trainer.")
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=PATH)
 @click.option(
     "--format",
     required=True,
@@ -18,12 +20,7 @@ if TYPE_CHECKING:
     help="trl, llama-factory, ms-swift or text, each also with -dpo or -kto; openai, openai-dpo;"
     " tokens; atif; parquet.",
 )
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(path_type=Path),
-    help="A folder, or a .jsonl or .parquet file.",
-)
+@click.option("--out", required=True, type=PATH, help="A folder, or a .jsonl or .parquet file.")
 @click.option("--whole", is_flag=True, help="A row for each conversation, with a loss mask.")
 @click.option(
     "--reasoning/--no-reasoning",
@@ -31,7 +28,10 @@ if TYPE_CHECKING:
     help="Keep reasoning (the default), or drop it and turn the template's thinking off.",
 )
 @click.option(
-    "--validation", default=0.0, metavar="SHARE", help="Set aside this share, such as 0.1."
+    "--validation",
+    default=0.0,
+    metavar="SHARE",
+    help="Set aside this share for validation, such as 0.1.",
 )
 @click.option(
     "--split-by",
@@ -47,12 +47,12 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--chat-template",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="A Jinja file to use in place of the tokenizer's template.",
 )
 @click.option(
     "--max-length",
-    type=click.IntRange(min=1),
+    type=COUNT,
     metavar="TOKENS",
     help="Leave out longer rows.  [default: the tokenizer's limit]",
 )
@@ -60,7 +60,7 @@ if TYPE_CHECKING:
     "--human",
     metavar="DATA",
     multiple=True,
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="Mix in conversations that people wrote: logs, or a run. Repeatable.",
 )
 @click.option(
@@ -74,7 +74,7 @@ def command(runs: tuple[Path, ...], out: Path, **choices: Any) -> None:
 
     Several runs, such as those of every round so far, make one dataset.
     """
-    from agentsynth.cli.display import printable, progress_bar
+    from agentsynth.cli.display import progress_bar, say
     from agentsynth.export import Options, export
     from agentsynth.store import Run
 
@@ -82,7 +82,7 @@ def command(runs: tuple[Path, ...], out: Path, **choices: Any) -> None:
     with Run.open(runs[0]) as opened, progress_bar() as progress:
         summary = export(opened, out, options, progress)
     for line in _lines(summary):
-        click.echo(printable(line))
+        say(line)
 
 
 def _lines(summary: "Summary") -> list[str]:

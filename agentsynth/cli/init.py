@@ -1,5 +1,6 @@
 """`agentsynth init`."""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -11,8 +12,6 @@ import click
 )
 def command(folder: Path) -> None:
     """Write scenarios/, tools/ and sandboxes/ into DIR. Files that exist are left as they are."""
-    import shlex
-
     from agentsynth.scenario.starter import init
 
     written, kept = init(folder)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from agentsynth.cli import options
-from agentsynth.cli.options import COUNT, PATH
+from agentsynth.cli.options import COUNT, FILE, PATH
+from agentsynth.errors import AgentsynthError, BadInput
 
 if TYPE_CHECKING:
     from agentsynth.regress import Comparison
 
-_FILE = click.Path(path_type=Path, dir_okay=False)
 _COLOURS = {"errored": "yellow", "regressed": "red", "under floor": "red", "held": "green"}
 
 
@@ -28,9 +28,16 @@ def _floors(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
     return floors
 
 
-@click.command("regress", short_help="Compare a model with a committed baseline.")
+@click.command(
+    "regress", short_help="Compare a model with a committed baseline.", epilog=options.MODELS
+)
 @click.argument("scenarios", type=PATH)
-@click.option("--baseline", required=True, type=_FILE, help="The suite and its outcomes.")
+@click.option(
+    "--baseline",
+    required=True,
+    type=FILE,
+    help="The suite and its outcomes. The first --update makes it.",
+)
 @click.option("--update", is_flag=True, help="Make this run's outcomes the baseline.")
 @click.option("--model", metavar="M", help="The agent's model, or `reference`.")
 @options.base_url
@@ -40,7 +47,8 @@ def _floors(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
     "--per-mode",
     metavar="N",
     type=COUNT,
-    help="Draw until each failure mode has N tasks.  [default: as many as the test needs]",
+    help="With --update, draw until each failure mode has N tasks."
+    "  [default: as many as the test needs]",
 )
 @click.option(
     "--rollouts",
@@ -56,11 +64,16 @@ def _floors(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
     callback=_floors,
     help="Fail if a mode, or any mode, passes less than this share. Repeatable.",
 )
-@click.option("--junit", type=_FILE, help="Write JUnit XML.")
-@click.option("--markdown", type=_FILE, help="Write a Markdown summary.")
+@click.option("--junit", type=FILE, help="Write JUnit XML.")
+@click.option("--markdown", type=FILE, help="Write a Markdown summary.")
 @options.sandbox
-@click.option("--concurrency", metavar="C", type=COUNT, help="[default: 32]")
-@click.option("--out", metavar="RUN", type=PATH, help="Keep the episodes; an existing run resumes.")
+@options.concurrency
+@click.option(
+    "--out",
+    metavar="RUN",
+    type=PATH,
+    help="Keep the episodes here. An existing run resumes, so name a new one for new weights.",
+)
 def command(
     model: str | None,
     base_url: str | None,
@@ -74,14 +87,14 @@ def command(
     longer match the baseline, and 3 if too many episodes errored.
     """
     from agentsynth.cli.display import progress_bar
-    from agentsynth.errors import AgentsynthError, BadInput
     from agentsynth.regress import as_junit, as_markdown, regress
 
     if not model and (base_url or not choices["agent"]):
         raise BadInput("Name the model to test with --model. An --agent may bring its own.")
     files = [(path, form) for path, form in ((junit, as_junit), (markdown, as_markdown)) if path]
-    if any(path.resolve() == choices["baseline"].resolve() for path, _ in files):
-        raise BadInput("That report would overwrite the baseline. Name another file.")
+    inputs = filter(None, map(choices.get, ("baseline", "scenarios", "system")))
+    for taken in {path.resolve() for path in inputs} & {path.resolve() for path, _ in files}:
+        raise BadInput(f"That report would overwrite {taken}. Name another file.")
 
     def write(result: "Comparison | Exception") -> None:
         for path, form in files:
@@ -92,7 +105,7 @@ def command(
     write(InterruptedError("The run did not finish."))
     try:
         with progress_bar() as progress:
-            endpoint = options.endpoint("--model", model, base_url)
+            endpoint = options.agent_model("--model", model, base_url)
             comparison = regress(model=endpoint, progress=progress, **choices)
     except AgentsynthError as error:
         write(error)
@@ -103,21 +116,20 @@ def command(
 
 
 def _print(comparison: "Comparison") -> None:
-    from agentsynth.cli.display import console, printable, table
+    from agentsynth.cli.display import console, printable, say, table
     from agentsynth.cli.transcript import print_transcript
     from agentsynth.regress import wording
 
-    screen = console()
     for finding, failure in wording.failures(comparison):
         if failure:
-            screen.print(printable(finding), style="red", soft_wrap=True)
+            say(finding, "red")
             print_transcript(failure, [])
     rows = table(*wording.COLUMNS[:-1], text=wording.COLUMNS[-1])
     rows.padding, rows.columns[0].no_wrap = (0, 0), True
     for group in comparison.groups:
         cells = map(printable, wording.row(comparison, group))
         rows.add_row(*cells, style=_COLOURS.get(comparison.verdict(group)))
-    screen.print(rows, "")
+    console().print(rows, "")
     for remark in wording.remarks(comparison):
-        screen.print(printable(remark), style="yellow", soft_wrap=True)
-    screen.print(printable(wording.headline(comparison)), style="bold", soft_wrap=True)
+        say(remark, "yellow")
+    say(wording.headline(comparison), "bold")

@@ -4,16 +4,17 @@ from pathlib import Path
 
 import click
 
-from agentsynth.cli.options import PATH
+from agentsynth.cli import options
+from agentsynth.cli.options import FILE, PATH
 
 
 @click.command("report", short_help="Summarise a run.")
 @click.argument("run", type=PATH)
-@click.option("--json", "as_json", is_flag=True, help="Print it as JSON, as in report.json.")
+@options.as_json
 @click.option("--coverage", is_flag=True, help="Show episodes by task, mode, language and persona.")
-@click.option("--html", metavar="FILE", type=PATH, help="Write one page that needs no other file.")
+@click.option("--html", type=FILE, help="Write it as a page that needs no other file.")
 def command(run: Path, as_json: bool, coverage: bool, html: Path | None) -> None:
-    """Pass rates by scenario and failure mode, and the gate's funnel. RUN may still be going."""
+    """Print the pass rates of RUN, and what its gate dropped. It may still be going."""
     from agentsynth.cli.summary import print_coverage, print_summary
     from agentsynth.report import build_report
     from agentsynth.store import Run

@@ -13,10 +13,20 @@ from agentsynth.cli.options import PATH
 @click.command("review", short_help="Browse a run, and accept or reject its data.")
 @click.argument("run", type=PATH)
 @click.option(
-    "--baseline", type=PATH, default="baseline.json", show_default=True, help="Where p pins cases."
+    "--baseline",
+    metavar="FILE",
+    type=PATH,
+    default="baseline.json",
+    show_default=True,
+    help="The regression suite to which the key p adds a task.",
 )
 @click.option(
-    "--variants", type=PATH, default="variants", show_default=True, help="Where v writes variants."
+    "--variants",
+    metavar="DIR",
+    type=PATH,
+    default="variants",
+    show_default=True,
+    help="The scenario folder to which the key v adds variants.",
 )
 def command(run: Path, baseline: Path, variants: Path) -> None:
     """Open RUN in the terminal; it may still be going. Press ? for the keys."""

@@ -11,9 +11,15 @@ from agentsynth.cli.options import COUNT, PATH
 @click.command("show", short_help="Print trajectories with their checks and state changes.")
 @click.argument("run", type=PATH)
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--outcome", type=click.Choice(["passed", "failed", "errored", "unverified"]))
-@click.option("--mode", help="Only those in which this failure mode took effect.")
-@click.option("--limit", type=COUNT, default=3, show_default=True)
+@click.option(
+    "--outcome",
+    type=click.Choice(["passed", "failed", "errored", "unverified"]),
+    help="Only those that ended so.",
+)
+@click.option("--mode", metavar="NAME", help="Only those in which this failure mode took effect.")
+@click.option(
+    "--limit", metavar="N", type=COUNT, default=3, show_default=True, help="The most to print."
+)
 def command(
     run: Path, ids: tuple[str, ...], outcome: str | None, mode: str | None, limit: int
 ) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rich.table import Table
 
-from agentsynth.cli.display import console, printable, table
+from agentsynth.cli.display import console, printable, say, table
+from agentsynth.errors import CheckFailed
 from agentsynth.report import Report, Tally
 
 _SHOWN_REASONS = 3
@@ -20,23 +21,24 @@ def print_summary(report: Report, folder: Path) -> None:
     setting = f" (agent: {report.model}, sandbox: {report.sandbox})" if report.model else ""
     screen.print(printable(f"{episodes.total} episodes{setting}: {counts or 'none'}"), style="bold")
     for line in _sampling(report):
-        screen.print(line, soft_wrap=True)
+        say(line)
     for part in (*_rates(report), _failures(report), _funnel(report), _wording(report)):
         if part.row_count:
             screen.print()
             screen.print(part)
     screen.print()
     for line in _remarks(report):
-        screen.print(printable(line), style="yellow", soft_wrap=True)
+        say(line, "yellow")
     if report.samples.kept and not report.void:
-        screen.print(
-            printable(f"{report.samples.kept} samples in {folder / 'samples.jsonl'}"),
-            style="bold green",
-            soft_wrap=True,
-        )
-    screen.print("Next:")
+        say(f"{report.samples.kept} samples in {folder / 'samples.jsonl'}", "bold green")
+    say("Next:")
     for line in _next_steps(report, shlex.quote(str(folder))):
-        screen.print(printable(f"  {line}"), soft_wrap=True)
+        say(f"  {line}")
+
+
+def refuse_void(report: Report) -> None:
+    if report.void:
+        raise CheckFailed(f"The batch is void, and cannot be exported. {report.void}")
 
 
 def print_coverage(report: Report) -> None:

@@ -36,8 +36,7 @@ class Selection:
         self.held_out = set(run.setting("held_out") or ())  # families
         imported = {file.sha256[:FINGERPRINT_LENGTH] for file in imported_files(run)}
         self.logs = sorted(imported | mined_logs(run))
-        gating = latest_gating(run)
-        settings = GateSettings.model_validate(gating.settings if gating else {})
+        settings = last_gate_settings(run)
         self.against = settings.against
         refuse_as_evaluation(set(self.logs), settings.against)
         # The gate never looks at failures, so its own verdicts would not do.
@@ -82,6 +81,11 @@ class Selection:
             reasons |= {sample.rpartition(":")[0]: _EVALUATED for sample, _ in verdicts}
         held_out = (t for t in batch if t.split == "held_out" or t.family in self.held_out)
         return reasons | {each.id: _HELD_OUT for each in held_out}
+
+
+def last_gate_settings(run: Run) -> GateSettings:
+    gating = latest_gating(run)
+    return GateSettings.model_validate(gating.settings if gating else {})
 
 
 def rejections(run: Run) -> dict[str, Symptom]:
