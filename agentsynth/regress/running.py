@@ -1,22 +1,23 @@
 """`regress`: scenarios, a baseline and a model in, a comparison out."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agentsynth.agent import Setup
 from agentsynth.agent.own import Factory
-from agentsynth.agent.setup import AGENT
 from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput
 from agentsynth.models import Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import digest
 from agentsynth.regress.baseline import ALL, EVERY_MODE, PINNED, Baseline
+from agentsynth.regress.changes import changes, source_digests
 from agentsynth.regress.comparison import Comparison, Played, compare
-from agentsynth.regress.suite import Suite, pinnable_modes
+from agentsynth.regress.suite import Suite
+from agentsynth.regress.wording import counted_list
 from agentsynth.report import write_report
 from agentsynth.sandbox import Backend, choose_backend
 from agentsynth.scenario import Scenario, load_scenarios
@@ -24,13 +25,11 @@ from agentsynth.scenario.document import suggestion
 from agentsynth.simulate import require_sound
 from agentsynth.simulate.episodes import Episodes
 from agentsynth.simulate.identity import claim, identity
-from agentsynth.simulate.player import Roles, open_player, require_programs
+from agentsynth.simulate.player import Roles, open_player
+from agentsynth.simulate.programs import require_programs
 from agentsynth.simulate.running import DEFAULT_CONCURRENCY
 from agentsynth.simulate.sampling import Sampling
 from agentsynth.store import Run
-
-_SHOWN = 5
-_THE_MODEL = ("model", "weights")
 
 
 def regress(
@@ -63,19 +62,23 @@ def regress(
         raise BadInput("--per-mode adds tasks to the baseline, so it needs --update.")
     if not update and not any(entry.graded for entry in before.cases):
         raise BadInput(f"{path} has no outcomes to compare with yet. --update records them.")
+    for name, rate in (floors or {}).items():
+        if not 0 <= rate <= 1:
+            raise BadInput(f"The floor of {name} is {rate}. Give a share, such as 0.9.")
     after = Baseline(
         version=before.version,
         model=roles.setup.name(model),
         rollouts=rollouts or before.rollouts,
         floors={name: rate for name, rate in (before.floors | dict(floors or {})).items() if rate},
-        sources=_sources(loaded, roles),
+        sources=source_digests(loaded, roles),
     )
     trusted = roles.reference and all(each.authored for each in loaded)
     backend = choose_backend(sandbox, trusted=trusted, progress=progress)
     require_programs(loaded, backend)
     with TemporaryDirectory() as scratch, Run.open(Path(out or scratch), create=True) as run:
-        trial = _Trial(run, loaded, roles, before, after, update, progress)
-        suite = run_blocking(trial.play(backend, per_mode, concurrency))
+        earlier = sum(1 for _ in run.trajectories("passed", "failed"))
+        suite_run = _SuiteRun(run, loaded, roles, before, after, update, progress)
+        suite = run_blocking(suite_run.play(backend, per_mode, concurrency))
         run.set_setting("scenarios", str(Path(scenarios).resolve()))
         require_sound(write_report(run))
         played = {task: Played(entry) for task, entry in suite.entries.items()}
@@ -84,7 +87,12 @@ def regress(
             played[trajectory.task].add(trajectory)
             authors.update(turn.author for turn in trajectory.turns)
     comparison = Comparison(after.model, compare(played.values(), after.floors))
-    comparison.notes += _notes(suite, before, after)
+    comparison.notes += changes(suite, before, after)
+    if earlier:
+        comparison.notes.append(
+            f"{earlier:,} episodes are an earlier run's, resumed from {out}."
+            " To test new weights under the same name, choose another --out."
+        )
     if agent and model and model.model not in authors:
         comparison.notes.append(
             f"No turn was written by {model.model}. Check that the agent uses its `model`."
@@ -101,7 +109,9 @@ def regress(
 
 
 @dataclass
-class _Trial:
+class _SuiteRun:
+    """Makes the suite's tasks, stores them in the run, and has them played."""
+
     run: Run
     scenarios: list[Scenario]
     roles: Roles
@@ -127,19 +137,19 @@ class _Trial:
         await suite.rebuild(self.before.cases)
         if not self.update and (mismatches := suite.changed + suite.lost):
             raise BadInput(
-                f"The scenarios no longer match the baseline in {_listed(mismatches)}\n"
+                f"The scenarios no longer match the baseline in {counted_list(mismatches)}\n"
                 "If the change is meant, --update records the tasks as they are now."
             )
         if self.before.cases and not suite.tasks:
             raise BadInput(
-                f"These scenarios give none of the baseline's {_listed(suite.lost)}\n"
+                f"These scenarios give none of the baseline's {counted_list(suite.lost)}\n"
                 "Name the scenarios that it was made from, or a new baseline file."
             )
         await suite.add_listed_cases()
         if per_mode or not self.before.cases:
             await suite.draw(per_mode, self.after.rollouts)
         if not suite.tasks:
-            raise BadInput(f"The suite is empty. Left out: {_listed(suite.lost)}")
+            raise BadInput(f"The suite is empty. Left out: {counted_list(suite.lost)}")
         groups = {group for entry in suite.entries.values() for group in entry.groups}
         for name in self.after.floors.keys() - groups - {EVERY_MODE, ALL, PINNED}:
             raise BadInput(
@@ -164,38 +174,3 @@ class _Trial:
             self.run.add_task(position, task)
         self.run.set_setting("model", self.after.model)
         self.run.set_setting("sandbox", backend.name)
-
-
-def _sources(scenarios: list[Scenario], roles: Roles) -> dict[str, str]:
-    """Digests only, since a request's extra fields may not be fit to commit."""
-    model, agent = roles.student, roles.setup.identity().get(AGENT)
-    sampling = model and {k: v for k, v in model.sampling().items() if k not in _THE_MODEL}
-    own = {"the agent's code": agent} if agent else {}
-    return {"the sampling settings": digest(sampling), **own} | {
-        f"{source} of {scenario.name}": fingerprint
-        for scenario in scenarios
-        for source, fingerprint in scenario.fingerprint.items()
-    }
-
-
-def _notes(suite: Suite, before: Baseline, after: Baseline) -> Iterator[str]:
-    changed = [name for name, now in after.sources.items() if before.sources.get(name, now) != now]
-    if before.model and before.model != after.model:
-        changed.insert(0, f"the model (was {before.model})")
-    if changed:
-        yield f"Changed since the baseline: {', '.join(changed)}."
-    if suite.changed:
-        yield f"Not compared, having changed: {_listed(suite.changed)}"
-    if suite.lost:
-        yield f"Left out of the suite: {_listed(suite.lost)}"
-    tested = {name for entry in suite.entries.values() for name in (entry.scenario, *entry.modes)}
-    drawn = [scenario for scenario in suite.pools if not scenario.spec.cases]
-    offered = {name for scenario in drawn for name in (scenario.name, *pinnable_modes(scenario))}
-    if untested := sorted(offered - tested):
-        yield f"The suite has no task of {', '.join(untested)}. --update --per-mode N draws more."
-
-
-def _listed(problems: list[str]) -> str:
-    more = [f"and {len(problems) - _SHOWN} more"] * (len(problems) > _SHOWN)
-    count = f"{len(problems)} task{'s' * (len(problems) != 1)}:"
-    return "\n  ".join([count, *problems[:_SHOWN], *more])

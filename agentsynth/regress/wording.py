@@ -16,7 +16,8 @@ def headline(comparison: Comparison) -> str:
     if comparison.errored:
         result = "No verdict: too many episodes errored"
     elif comparison.failed:
-        result = f"Failed: {', '.join(group.name for group in comparison.failed)}"
+        result = "Baseline updated, but under the floor" if comparison.updated else "Failed"
+        result += f": {', '.join(group.name for group in comparison.failed)}"
     elif comparison.updated:
         result = "Baseline updated"
     else:
@@ -48,6 +49,12 @@ def remarks(comparison: Comparison) -> Iterator[str]:
             f" in {len(small)} of its {len(comparison.groups)} rows."
             f" {recommended_episodes(len(comparison.groups))} episodes each are enough at any pass"
             " rate: use --update with --per-mode or --rollouts."
+        )
+    recorded = {g.name: g.rate if comparison.updated else g.rate_before for g in comparison.groups}
+    if never := [name for name, rate in recorded.items() if rate == 0]:
+        yield (
+            f"Nothing passed in the baseline of {', '.join(never)}, so no regression can show"
+            " there. Run --update with a model that passes some."
         )
     if everything.worse:
         yield f"Passed less often than in the baseline: {_named(everything.worse)}"
@@ -82,9 +89,17 @@ def transcript(trajectory: Trajectory) -> str:
     return "\n".join(lines)
 
 
+def counted_list(lines: list[str]) -> str:
+    """Given a line about each of some tasks."""
+    return f"{len(lines)} task{'s' * (len(lines) != 1)}:{_first_few(lines)}"
+
+
 def _named(tasks: list[Played]) -> str:
     """Pinned tasks first: someone has asked after each of them."""
-    shown = sorted(tasks, key=lambda task: not task.entry.pinned)[:_NAMED_TASKS]
-    lines = [f"{t.entry.name}: passed {t.now.passed} of {t.pair.graded}" for t in shown]
-    more = [f"and {len(tasks) - len(shown)} more"] * (len(tasks) > len(shown))
-    return "\n  ".join(["", *lines, *more])
+    tasks = sorted(tasks, key=lambda task: not task.entry.pinned)
+    return _first_few([f"{t.entry.name}: passed {t.now.passed} of {t.pair.graded}" for t in tasks])
+
+
+def _first_few(lines: list[str]) -> str:
+    more = [f"and {len(lines) - _NAMED_TASKS} more"] * (len(lines) > _NAMED_TASKS)
+    return "\n  ".join(["", *lines[:_NAMED_TASKS], *more])

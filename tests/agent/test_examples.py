@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from agentsynth.cli.regress import command
 from agentsynth.errors import CheckFailed
-from agentsynth.regress import families_in
+from agentsynth.gate.suites import families_in
 from tests import till
 from tests.stub_server import call, say
 

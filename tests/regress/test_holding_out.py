@@ -8,7 +8,8 @@ import pytest
 from agentsynth.environment import Environment
 from agentsynth.errors import BadInput
 from agentsynth.gate import GateSettings, gate_logs
-from agentsynth.regress import Baseline, families_in, pin
+from agentsynth.gate.suites import families_in
+from agentsynth.regress import Baseline, pin
 from agentsynth.store import Run
 from agentsynth.store.gatings import latest_gating
 from tests import till

@@ -67,6 +67,10 @@ def test_floors_are_kept_in_the_baseline_and_need_no_significance(project):
     project.regress(floors={"*": 0}).require_pass()
     with pytest.raises(BadInput, match="Did you mean `rate_limit`"):
         project.regress(floors={"rate_limits": 0.5})
+    with pytest.raises(BadInput, match="Give a share"):
+        project.regress(floors={"rate_limit": 90})
+    headline = wording.headline(project.regress(update=True))
+    assert headline.startswith("Baseline updated, but under the floor: rate_limit")
 
 
 def test_a_new_model_and_system_text_are_measured_not_refused(project):
@@ -171,7 +175,8 @@ def test_a_task_pinned_during_an_update_is_not_lost(project, run):
 def test_kept_episodes_resume_and_are_never_training_data(project, run, tmp_path):
     project.regress(update=True, per_mode=1, out=tmp_path / "kept")
     asked = len(project.stub.requests)
-    assert project.regress(out=tmp_path / "kept").groups[0].rate == 1
+    resumed = project.regress(out=tmp_path / "kept")
+    assert resumed.groups[0].rate == 1 and "2 episodes are an earlier run's" in remarks(resumed)
     assert len(project.stub.requests) == asked
     assert {each.split for each in till.trajectories(tmp_path / "kept")} == {"held_out"}
     with pytest.raises(BadInput, match="the model"):

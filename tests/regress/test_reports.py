@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from agentsynth.cli import main
 from agentsynth.records import Trajectory, Turn
-from agentsynth.regress import Comparison, as_junit, as_markdown
+from agentsynth.regress import Comparison, as_junit, as_markdown, wording
 from agentsynth.regress.baseline import Entry
 from agentsynth.regress.comparison import Played, compare
 from tests import till
@@ -40,6 +40,11 @@ def test_a_large_steady_suite_holds_and_a_few_errors_do_not_count_as_failures():
 def test_a_small_mode_cannot_error_unnoticed_in_a_large_suite():
     result = comparison([played("passed")] * 99 + [played("errored", mode="rare")])
     assert [group.name for group in result.errored] == ["rare"]
+
+
+def test_a_mode_that_never_passed_is_said_to_guard_nothing():
+    result = comparison([played("passed"), played("failed", before=0, mode="hopeless")])
+    assert "Nothing passed in the baseline of hopeless, so" in " ".join(wording.remarks(result))
 
 
 def test_the_transcript_is_the_shortest_new_failure_that_met_the_mode():
@@ -75,6 +80,8 @@ def test_the_command_says_by_its_status_and_its_files_what_happened(project, tmp
 
     assert status("--model", model)[:3] == (2, 0, 1)
     assert "with --model" in status("--update")[3]
+    (prompt := tmp_path / "prompt.md").write_text("Be brief.")
+    assert "would overwrite" in status("--model", model, "--system", prompt, "--junit", prompt)[3]
     assert "is not like 0.9" in status("--model", model, "--floor=90%")[3]
     assert status("--model=reference", "--update", "--per-mode=1", "--floor=1")[:3] == (0, 0, 0)
     project.stub.answer = lambda _: say(HOSTILE)
@@ -102,6 +109,13 @@ def test_holds(agentsynth_regress):
 def test_floor(agentsynth_regress):
     agentsynth_regress("s", "baseline.json", sandbox="local", floors={"rate_limit": 1})
 """
+OWN_MODEL = """
+from agentsynth.models import Endpoint
+
+def test_own(agentsynth_regress):
+    model = Endpoint(model="stub", base_url="{}")
+    agentsynth_regress("s", "baseline.json", sandbox="local", model=model)
+"""
 QUITTER = """
 def build(tools, system):
     async def agent(messages):
@@ -124,6 +138,9 @@ def test_the_pytest_plugin(project, tmp_path, monkeypatch, capsys):
     shown = output("--agentsynth-model=stub", f"--agentsynth-base-url={project.stub.url}")
     assert "1 failed, 1 passed" in shown
     assert "under its floor" in shown and "No luck." in shown and "RegressionNote" in shown
+
+    (tmp_path / "test_own.py").write_text(OWN_MODEL.format(project.stub.url))
+    assert "1 passed" in output("test_own.py")
 
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "quitter.py").write_text(QUITTER)
