@@ -23,7 +23,7 @@ from agentsynth.agent import Cast, ModelPolicy, play
 from agentsynth.concurrency import for_each
 from agentsynth.mine import mine
 from agentsynth.mine.conditions import Traits
-from agentsynth.mine.suspects import Tally
+from agentsynth.mine.failures import Failures
 from agentsynth.models import Client, Endpoint
 from agentsynth.sandbox import choose_backend, pools_for
 from agentsynth.scenario import load_scenarios
@@ -67,7 +67,7 @@ async def play_all(tasks, agent, options):
 
 
 def failures(trajectories):
-    return Tally.of(
+    return Failures.of(
         [each.outcome == "failed" for each in trajectories if each.outcome != "errored"]
     )
 

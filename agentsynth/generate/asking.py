@@ -58,6 +58,13 @@ class Asker:
             self.answers.execute("REPLACE INTO answers VALUES (?, ?)", (key, text))
         return text
 
+    async def vote(self, messages: list[Json], schema: Json, occasion: str) -> Json:
+        """A judge's answer, which gets no repair."""
+        try:
+            return read_object(await self.ask(messages, schema, occasion))
+        except Refusal:
+            raise Refusal("unconfirmed", "The judge's answer is not a JSON object.") from None
+
 
 def read_object(text: str) -> Json:
     """Not every server enforces a schema, so fences and words around the object are skipped."""

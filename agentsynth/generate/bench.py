@@ -5,8 +5,9 @@ from functools import cached_property
 
 from agentsynth.generate.asking import Asker
 from agentsynth.generate.off_limits import OffLimits
-from agentsynth.generate.plans import Plan, Planned, Runner, Source, Trace
+from agentsynth.generate.plans import Plan, Source
 from agentsynth.generate.refusal import Refusal
+from agentsynth.generate.runner import Runner
 from agentsynth.generate.seeds import Seed
 from agentsynth.generate.similarity import too_close
 from agentsynth.scenario import Scenario
@@ -36,16 +37,6 @@ class Bench:
         plain = [seed.source for seed in self.seeds if seed.plan]
         choices = {name: slot for source in plain for name, slot in source.slots.items()}
         return [source.with_choices(choices) for source in plain]
-
-    async def survey(self, source: Source) -> dict[str, Trace]:
-        """The tools that run on this source's values alone, and what they return."""
-        found = {}
-        for tool in self.scenario.schemas:
-            try:
-                found[tool] = await self.runner.run(source, [Planned(tool=tool, args={})], "survey")
-            except Refusal:
-                continue
-        return found
 
     def require_new(self, request: str, limit: float) -> None:
         if self.off_limits.source_of(request):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from agentsynth.generate.asking import Dialogue
 from agentsynth.generate.placeholders import field_of
 from agentsynth.generate.plans import Plan, Source
 from agentsynth.generate.refusal import Refusal
@@ -70,6 +71,20 @@ class Proposal(Protocol):
     @property
     def answers(self) -> list[str]:
         """What the model wrote last."""
+
+
+@dataclass
+class OneDialogue:
+    """The base of a Proposal that puts a single question to the model."""
+
+    dialogue: Dialogue
+
+    @property
+    def answers(self) -> list[str]:
+        return [self.dialogue.last]
+
+    def refuse(self, refusal: Refusal) -> None:
+        self.dialogue.refuse(refusal)
 
 
 def with_candidates(data: Json, candidates: list[Candidate]) -> Json:

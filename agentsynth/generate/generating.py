@@ -18,23 +18,22 @@ from agentsynth.generate.folder import Folder
 from agentsynth.generate.growing import Grower
 from agentsynth.generate.methods import METHODS, Material, Method
 from agentsynth.generate.off_limits import OffLimits
-from agentsynth.generate.plans import Runner
 from agentsynth.generate.results import Generation
+from agentsynth.generate.runner import Runner
 from agentsynth.generate.seeds import find_seeds, money_fields
 from agentsynth.generate.toolkit import load_toolkit, with_stand_in
 from agentsynth.generate.trial import Trial, load_staged
 from agentsynth.generate.votes import Votes
-from agentsynth.mine.copying import copy_scenario
 from agentsynth.models import Client, Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Json
 from agentsynth.sandbox import Backend, choose_backend, pools_for
 from agentsynth.scenario import Scenario, load_scenarios
+from agentsynth.scenario.copying import copy_scenario, refuse_inside
 from agentsynth.scenario.document import suggestion
 
 StrPath = str | os.PathLike[str]
 
-DEFAULT_PROPOSALS, DEFAULT_REPAIRS, DEFAULT_CASES, DEFAULT_CONCURRENCY = 20, 2, 8, 8
 _WAVE = 32  # proposals, after which the folder is written and the accepted ones become examples
 
 
@@ -58,16 +57,16 @@ def generate(
     model: Endpoint,
     out: StrPath,
     judge: Endpoint | None = None,
-    proposals: int = DEFAULT_PROPOSALS,
-    repairs: int = DEFAULT_REPAIRS,
-    cases: int = DEFAULT_CASES,
+    proposals: int = 20,
+    repairs: int = 2,
+    cases: int = 8,
     document: StrPath | None = None,
     messages: StrPath | None = None,
     run: StrPath | None = None,
     against: Iterable[StrPath] = (),
     seed: int = 0,
     sandbox: str | None = None,
-    concurrency: int = DEFAULT_CONCURRENCY,
+    concurrency: int = 8,
     progress: Progress = SILENT,
 ) -> Generation:
     """Have `model` propose tasks, and write those that pass `check` and the votes to `out`.
@@ -87,9 +86,7 @@ def generate(
     )
     with tempfile.TemporaryDirectory(prefix="agentsynth-generate-") as scratch:
         source = _load(Path(scenario), method, Path(scratch), sandbox)
-        for fixture in source.spec.state.fixture:
-            if Path(out).resolve().is_relative_to((source.path.parent / fixture).resolve()):
-                raise BadInput(f"{out} is inside a fixture of {source.name}. Choose another --out.")
+        refuse_inside(Path(out), source)
         home = Path(scratch, "staged")
         home.mkdir()
         data = chosen.equip(copy_scenario(source, home), home)
@@ -101,7 +98,7 @@ def generate(
             chosen.reads: _fingerprint(path),
         }
         backend = choose_backend(sandbox, trusted=False, progress=progress)
-        with Folder.open(Path(out), source.name, settings) as folder:
+        with Folder.open(Path(out), source.name, settings, evaluations) as folder:
             return run_blocking(_generate(job, chosen, source, data, home, folder, backend))
 
 
@@ -121,6 +118,8 @@ def _fingerprint(path: Path | None) -> str:
 
 
 def _load(path: Path, method: str, scratch: Path, sandbox: str | None) -> Scenario:
+    if not path.exists():
+        raise BadInput(f"There is no scenario at {path}. Check the path.")
     if method == "scenario" and path.is_file():
         return load_toolkit(path, scratch, sandbox)
     if path.suffix.lower() == ".py":

@@ -9,9 +9,9 @@ from agentsynth.gate.settings import DecontaminateSettings
 from agentsynth.gate.suites import Suites, is_baseline
 from agentsynth.generate.placeholders import mentioned
 from agentsynth.generate.similarity import too_close
+from agentsynth.mine.conditions import named_entities
 from agentsynth.records import Task
 from agentsynth.scenario import Scenario, Template, load_scenarios
-from agentsynth.text.values import parts
 
 _SAME_WORDING = 0.9  # ROUGE-L, with all values counted as one word
 
@@ -53,10 +53,8 @@ class OffLimits:
 
 def _subjects(task: Task, template: Template) -> set[str]:
     """Its ids and addresses, or else all its values together."""
-    slots = task.requests[0].slots
-    named = [n for n, slot in template.outline.slots.items() if slot.type in ("id", "email")]
-    subjects = {part for name in named for part in parts(slots.get(name))}
-    return subjects or ({_values_in(task.family)} if slots else set())
+    by_values = set(map(_values_in, task.families)) if task.requests[0].slots else set()
+    return named_entities(task, template) or by_values
 
 
 def _values_in(family: str) -> str:

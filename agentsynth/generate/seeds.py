@@ -15,7 +15,8 @@ from agentsynth.generate.placeholders import (
     result_values,
     slot_value,
 )
-from agentsynth.generate.plans import Plan, Planned, Runner, Source, barred_tools, result_name
+from agentsynth.generate.plans import Plan, Planned, Source, barred_tools, result_name
+from agentsynth.generate.runner import Runner
 from agentsynth.generate.toolkit import STAND_IN
 from agentsynth.records import Json, Task
 from agentsynth.scenario import Scenario, Template

@@ -11,11 +11,11 @@ from agentsynth.errors import BadInput
 from agentsynth.generate.candidates import Candidate, with_candidates
 from agentsynth.generate.off_limits import OffLimits
 from agentsynth.generate.refusal import Refusal
-from agentsynth.mine.copying import as_yaml
 from agentsynth.modes import built_in
 from agentsynth.records import Json, Task
 from agentsynth.sandbox import Pool
 from agentsynth.scenario import Scenario, load_scenarios
+from agentsynth.scenario.dumping import as_yaml
 from agentsynth.scenario.spec import Persona
 from agentsynth.tasks import Cell, Drawing
 

@@ -4,8 +4,8 @@ import re
 
 from agentsynth.generate.candidates import Candidate
 from agentsynth.generate.placeholders import field_of, mentioned, own_words, texts_in
-from agentsynth.generate.planning import purpose
 from agentsynth.generate.plans import Plan
+from agentsynth.generate.proposing import purpose
 from agentsynth.generate.seeds import Seed
 from agentsynth.records import Task
 from agentsynth.scenario import Scenario

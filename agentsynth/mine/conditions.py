@@ -56,6 +56,18 @@ def overlap(wording: str, request: str) -> tuple[float, int]:
     return shared / max(len(own), 1), shared
 
 
+def named_entities(task: Task, template: Template) -> set[str]:
+    """The ids and addresses in any of its requests."""
+    kinds = {name: slot.type for name, slot in template.outline.slots.items()}
+    return {
+        value
+        for request in task.requests
+        for name, slot in request.slots.items()
+        if kinds.get(name) in _NAMES_AN_ENTITY
+        for value in parts(slot)
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class Traits:
     """A task, read as the conditions that it meets."""
@@ -76,14 +88,7 @@ class Traits:
     @cached_property
     def entities(self) -> frozenset[str]:
         """What the task is about: its ids and addresses, or else its slots taken together."""
-        kinds = {name: slot.type for name, slot in self.template.outline.slots.items()}
-        found = {
-            value
-            for request in self.task.requests
-            for name, slot in request.slots.items()
-            if kinds.get(name) in _NAMES_AN_ENTITY
-            for value in parts(slot)
-        }
+        found = named_entities(self.task, self.template)
         found = found or {digest(request.slots) for request in self.task.requests}
         return frozenset({self.task.family, *(f"{self.task.scenario}/{each}" for each in found)})
 

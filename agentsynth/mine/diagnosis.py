@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from agentsynth.mine.conditions import Conditions, Traits
 from agentsynth.mine.experiments import Experiments, Finding
+from agentsynth.mine.failures import Failures
 from agentsynth.mine.lab import Lab, OutOfEpisodes
 from agentsynth.mine.leads import Lead, Parent, cause_of, group_of
 from agentsynth.mine.neighbours import Neighbours
 from agentsynth.mine.shrinking import shrink, size
-from agentsynth.mine.suspects import Observation, Tally, hidden_mode, split_by, suspect
+from agentsynth.mine.suspects import Observation, hidden_mode, split_by, suspect
 from agentsynth.mine.symptoms import REJECTED, Symptom
 from agentsynth.progress import Progress
 from agentsynth.store.groups import Reproducer
@@ -163,16 +164,18 @@ class _Diagnosis:
     async def _lead(self, finding: Finding, members: list[Episode]) -> Lead:
         smallest = min((each.traits for each in members), key=size)
         rollouts = [each for each in self._episodes if each.traits.task.id == smallest.task.id]
-        tally = Tally.of([each in members for each in rollouts])
+        failures = Failures.of([each in members for each in rollouts])
         if self._lab and self._experiments:
             with suppress(OutOfEpisodes):
-                smallest, tally = await shrink(self._lab, self._title, smallest, finding.conditions)
-                if not finding.conditions and tally.rate > 0.5:
+                smallest, failures = await shrink(
+                    self._lab, self._title, smallest, finding.conditions
+                )
+                if not finding.conditions and failures.rate > 0.5:
                     slot = await self._experiments.redraw_each_slot(smallest)
                     if slot.confirmed and all(e.traits.meets(slot.conditions) for e in members):
                         finding = slot
         # Only what was put to the test, and failed to show itself, is taken for chance.
-        by_chance = not (finding.conditions or self._recurs_unexplained or tally.failed > 1)
+        by_chance = not (finding.conditions or self._recurs_unexplained or failures.failed > 1)
         by_chance &= bool(self._dead_ends)
         if by_chance:
             finding.evidence.append("It is taken for chance, and gets no variants.")
@@ -185,8 +188,8 @@ class _Diagnosis:
             scenario=smallest.task.scenario,
             case=case_of(smallest.task).model_dump(exclude_defaults=True, exclude={"lineage"}),
             requests=[request.text for request in smallest.task.requests],
-            failed=tally.failed,
-            played=tally.played,
+            failed=failures.failed,
+            played=failures.played,
         )
         parents = [
             Parent.of(

@@ -12,13 +12,11 @@ from agentsynth.mine.lab import Lab
 from agentsynth.mine.leads import Lead, Parent, cause_of, group_of
 from agentsynth.mine.neighbours import Neighbours
 from agentsynth.mine.selection import rejections
-from agentsynth.mine.symptoms import Symptom, symptom_of
+from agentsynth.mine.symptoms import REPLAYS_AT_ONCE, Symptom, symptom_of
 from agentsynth.mine.workshop import Workshop
 from agentsynth.models import Client, Endpoint
 from agentsynth.records import Task, Trajectory
 from agentsynth.store import Run
-
-_AT_ONCE = 6
 
 
 class _Played(NamedTuple):
@@ -28,81 +26,86 @@ class _Played(NamedTuple):
     failed: bool
 
 
-def mine_episodes(shop: Workshop, model: Endpoint | Policy | None, budget: int) -> list[Lead]:
+def mine_episodes(workshop: Workshop, model: Endpoint | Policy | None, budget: int) -> list[Lead]:
     played = [
         _Played(each.id, each.task, each.idle_modes, each.outcome == "failed")
-        for each in shop.selection.trajectories()
+        for each in workshop.selection.trajectories()
     ]
-    rejected = rejections(shop.run)
+    rejected = rejections(workshop.run)
     if not any(each.failed or each.trajectory in rejected for each in played):
         return []
-    if model is None and shop.setup.agent is None:
-        shop.not_run.append(
+    if model is None and workshop.setup.agent is None:
+        workshop.not_run.append(
             "Nothing was played again, so no cause is confirmed and no reproducer shrunk"
             " (--model, --agent)."
         )
-    return run_blocking(_mine(shop, played, rejected, model, budget))
+    return run_blocking(_mine(workshop, played, rejected, model, budget))
 
 
-def lead_of_episode(shop: Workshop, trajectory: Trajectory, symptom: Symptom) -> Lead:
-    task = _task(shop.run, trajectory.task)
-    scenario = next(each for each in shop.scenarios if each.name == task.scenario)
+def lead_of_episode(workshop: Workshop, trajectory: Trajectory, symptom: Symptom) -> Lead:
+    task = _task(workshop.run, trajectory.task)
+    scenario = next(each for each in workshop.scenarios if each.name == task.scenario)
     parent = Parent.of(trajectory.id, scenario, Traits(task, scenario.templates[task.template]))
     group = group_of(symptom.title, [(trajectory.id, symptom)], cause_of(frozenset(), []))
     return Lead(group, [parent])
 
 
 async def _mine(
-    shop: Workshop,
+    workshop: Workshop,
     played: list[_Played],
     rejected: dict[str, Symptom],
     model: Endpoint | Policy | None,
     budget: int,
 ) -> list[Lead]:
     # Replaying a model's calls needs the isolation that making them did.
-    trusted = not (model or shop.setup.agent) and shop.run.setting("model") == "reference"
+    trusted = not (model or workshop.setup.agent) and workshop.run.setting("model") == "reference"
     async with AsyncExitStack() as stack:
-        neighbours = await stack.enter_async_context(shop.sandboxes(trusted=trusted))
+        neighbours = await stack.enter_async_context(workshop.sandboxes(trusted=trusted))
         player: Policy | OwnAgent | None
         if isinstance(model, Endpoint):
-            client = Client(_as_in_the_run(model, shop.run), shop.progress)
-            player = shop.setup.policy(await stack.enter_async_context(client))
+            client = Client(_as_in_the_run(model, workshop.run), workshop.progress)
+            player = workshop.setup.policy(await stack.enter_async_context(client))
         else:
-            player = shop.setup.policy(None) if shop.setup.agent else model
-        lab = Lab(neighbours, player, budget, shop.progress) if player else None
-        episodes = await _with_symptoms(shop, neighbours, played, rejected)
-        leads = await diagnose(episodes, neighbours, lab, shop.seed, shop.progress)
-        await shop.spawn(
-            neighbours, [(lead, shop.variants_for(lead)) for lead in leads if not lead.by_chance]
+            player = workshop.setup.policy(None) if workshop.setup.agent else model
+        lab = Lab(neighbours, player, budget, workshop.progress) if player else None
+        episodes = await _with_symptoms(workshop, neighbours, played, rejected)
+        leads = await diagnose(episodes, neighbours, lab, workshop.seed, workshop.progress)
+        await workshop.spawn(
+            neighbours,
+            [(lead, workshop.variants_for(lead)) for lead in leads if not lead.by_chance],
         )
-    if player and player.name != (author := shop.run.setting("model")):
-        shop.notes.append(f"The run is by {author}, but the causes were tested on {player.name}.")
+    if player and player.name != (author := workshop.run.setting("model")):
+        workshop.notes.append(
+            f"The run is by {author}, but the causes were tested on {player.name}."
+        )
     if lab:
-        shop.notes.append(f"Experiments took {lab.played:,} episodes; {lab.errored:,} errored.")
+        workshop.notes.append(f"Experiments took {lab.played:,} episodes; {lab.errored:,} errored.")
     if lab and lab.ran_out:
-        shop.not_run.append(f"Some experiments did not fit in {budget:,} episodes (--episodes).")
+        workshop.not_run.append(
+            f"Some experiments did not fit in {budget:,} episodes (--episodes)."
+        )
     return leads
 
 
 async def _with_symptoms(
-    shop: Workshop, neighbours: Neighbours, played: list[_Played], rejected: dict[str, Symptom]
+    workshop: Workshop, neighbours: Neighbours, played: list[_Played], rejected: dict[str, Symptom]
 ) -> list[Episode]:
     symptoms = dict(rejected)
-    tasks = {name: _task(shop.run, name) for name in {each.task for each in played}}
+    tasks = {name: _task(workshop.run, name) for name in {each.task for each in played}}
 
     async def replay(each: _Played) -> None:
-        trajectory, task = shop.run.trajectory(each.trajectory), tasks[each.task]
+        trajectory, task = workshop.run.trajectory(each.trajectory), tasks[each.task]
         assert trajectory is not None
         scenario = neighbours.scenarios[task.scenario]
         pool = neighbours.pools[scenario]
         symptoms[each.trajectory] = await symptom_of(scenario, task, trajectory, pool)
-        shop.progress.advance()
+        workshop.progress.advance()
 
     failures = [each for each in played if each.failed]
-    shop.progress.start("Finding deciding turns", len(failures))
-    await for_each(failures, replay, _AT_ONCE)
+    workshop.progress.start("Finding deciding turns", len(failures))
+    await for_each(failures, replay, REPLAYS_AT_ONCE)
     if unplaced := sum(each.turn is None for each in symptoms.values()):
-        shop.notes.append(f"For {unplaced:,} failures, replay found no deciding turn.")
+        workshop.notes.append(f"For {unplaced:,} failures, replay found no deciding turn.")
     return [
         Episode(name, neighbours.traits(tasks[task], idle_modes), symptoms.get(name))
         for name, task, idle_modes, _ in played

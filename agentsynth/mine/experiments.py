@@ -6,9 +6,9 @@ from functools import partial
 
 from agentsynth.concurrency import gather
 from agentsynth.mine.conditions import Condition, Conditions, Traits, in_order
+from agentsynth.mine.failures import Failures
 from agentsynth.mine.lab import Lab
 from agentsynth.mine.neighbours import cells_meeting, may_meet
-from agentsynth.mine.suspects import Tally
 from agentsynth.records import digest
 from agentsynth.scenario import Scenario
 
@@ -31,8 +31,8 @@ class Finding:
 class Contrast:
     """Failures with a condition and without it."""
 
-    present: Tally
-    absent: Tally
+    present: Failures
+    absent: Failures
 
     @property
     def halves(self) -> bool:
@@ -55,9 +55,9 @@ class Experiments:
         self._lab, self._symptom, self._scenarios, self._seed = lab, symptom, scenarios, seed
         self._drawn: dict[tuple[Conditions, Condition | None], list[Traits | None]] = {}
 
-    async def recurs(self, conditions: Conditions) -> Tally:
+    async def recurs(self, conditions: Conditions) -> Failures:
         """Failures on fresh tasks that meet the conditions."""
-        return await self._tally(await self._tasks(conditions, None, _SIZES[0]))
+        return await self._play(await self._tasks(conditions, None, _SIZES[0]))
 
     async def remove_each(self, conditions: Conditions) -> Finding:
         """The conditions that could not be cleared. They are confirmed only if all of them stay."""
@@ -93,14 +93,14 @@ class Experiments:
         self, present: Sampler, absent: Sampler, sizes: Sequence[int] = _SIZES
     ) -> Contrast:
         for size in sizes:
-            tallies = [await self._tally(await tasks(size)) for tasks in (present, absent)]
-            contrast = Contrast(*tallies)
+            sides = [await self._play(await tasks(size)) for tasks in (present, absent)]
+            contrast = Contrast(*sides)
             if contrast.convicts or contrast.clears:
                 break
         return contrast
 
-    async def _tally(self, tasks: list[Traits]) -> Tally:
-        return Tally.of(await self._lab.failures(self._symptom, tasks))
+    async def _play(self, tasks: list[Traits]) -> Failures:
+        return await self._lab.failures(self._symptom, tasks)
 
     async def _tasks(
         self, conditions: Conditions, without: Condition | None, count: int

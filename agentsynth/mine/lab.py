@@ -8,8 +8,9 @@ from agentsynth.agent.own import OwnAgent
 from agentsynth.concurrency import gather
 from agentsynth.errors import InfrastructureError
 from agentsynth.mine.conditions import Traits
+from agentsynth.mine.failures import Failures
 from agentsynth.mine.neighbours import Neighbours
-from agentsynth.mine.symptoms import symptom_of
+from agentsynth.mine.symptoms import REPLAYS_AT_ONCE, symptom_of
 from agentsynth.progress import Progress
 from agentsynth.records import digest
 from agentsynth.tasks import case_of
@@ -36,15 +37,15 @@ class Lab:
         self._cast, self._budget, self._progress = Cast(policy), budget, progress
         self._trials: dict[tuple[str, int], Trial] = {}
         self._last_error = ""
-        self._replaying = asyncio.Semaphore(6)
+        self._replaying = asyncio.Semaphore(REPLAYS_AT_ONCE)
 
     @property
     def trials(self) -> list[Trial]:
         """The first rollout of each task, since further ones are no independent evidence."""
         return [trial for (_, rollout), trial in sorted(self._trials.items()) if not rollout]
 
-    async def failures(self, symptom: str, tasks: list[Traits]) -> list[bool]:
-        """Whether each episode with a verdict fails in this way. Name a task twice for two."""
+    async def failures(self, symptom: str, tasks: list[Traits]) -> Failures:
+        """Of the episodes with a verdict, those that fail this way. Name a task twice for two."""
         names = [digest([t.task.scenario, case_of(t.task).model_dump()]) for t in tasks]
         keys = [(name, names[:index].count(name)) for index, name in enumerate(names)]
         new = {key: each for key, each in zip(keys, tasks, strict=True) if key not in self._trials}
@@ -56,7 +57,8 @@ class Lab:
         self._progress.advance(0, f"{self.played} episodes")
         if len(new) > 1 and self._trials.keys().isdisjoint(new):
             raise InfrastructureError(f"Every episode of an experiment errored: {self._last_error}")
-        return [self._trials[key].symptom == symptom for key in keys if key in self._trials]
+        judged = (self._trials[key] for key in keys if key in self._trials)
+        return Failures.of([trial.symptom == symptom for trial in judged])
 
     async def _play(self, key: tuple[str, int], traits: Traits) -> None:
         task = traits.task

@@ -7,8 +7,8 @@ from pathlib import Path
 from agentsynth.agent import Policy, Setup
 from agentsynth.agent.own import Factory
 from agentsynth.errors import BadInput
-from agentsynth.mine.coverage import BadLog, group_logs
 from agentsynth.mine.episodes import lead_of_episode, mine_episodes
+from agentsynth.mine.log_groups import BadLog, group_logs
 from agentsynth.mine.logs import mine_logs
 from agentsynth.mine.symptoms import Symptom
 from agentsynth.mine.workshop import Workshop
@@ -19,7 +19,7 @@ from agentsynth.store.groups import Group, Mining, add_mining
 
 StrPath = str | os.PathLike[str]
 
-DEFAULT_VARIANTS, DEFAULT_EPISODES = 24, 600
+_VARIANTS = 24
 
 
 def mine(
@@ -30,8 +30,8 @@ def mine(
     model: Endpoint | Policy | None = None,
     agent: str | Factory | None = None,
     system: StrPath | None = None,
-    variants: int = DEFAULT_VARIANTS,
-    episodes: int = DEFAULT_EPISODES,
+    variants: int = _VARIANTS,
+    episodes: int = 600,
     seed: int = 0,
     sandbox: str | None = None,
     progress: Progress = SILENT,
@@ -45,13 +45,13 @@ def mine(
     """
     setup = Setup.of(agent, system, model if isinstance(model, Endpoint) else None)
     with Run.open(Path(run), write=True) as opened:
-        shop = Workshop(opened, scenarios, Path(out), variants, seed, sandbox, progress, setup)
-        if shop.simulated:
-            leads = mine_episodes(shop, model, episodes)
+        workshop = Workshop(opened, scenarios, Path(out), variants, seed, sandbox, progress, setup)
+        if workshop.simulated:
+            leads = mine_episodes(workshop, model, episodes)
         elif agent or system:
             raise BadInput("Logs cannot be played again. Leave out --agent and --system.")
         elif model is None or isinstance(model, Endpoint):
-            leads = mine_logs(shop, model)
+            leads = mine_logs(workshop, model)
         else:
             raise BadInput("Logs cannot be played again. To sort them, pass an Endpoint.")
         groups = sorted((lead.group for lead in leads), key=lambda group: -len(group.members))
@@ -59,9 +59,9 @@ def mine(
         mining = Mining(
             out=str(Path(out).resolve()) if has_cases else "",
             groups=groups,
-            logs=shop.selection.logs,
-            not_run=shop.not_run,
-            notes=shop.selection.notes() + shop.notes,
+            logs=workshop.selection.logs,
+            not_run=workshop.not_run,
+            notes=workshop.selection.notes() + workshop.notes,
         )
         add_mining(opened, mining)
         return mining
@@ -73,7 +73,7 @@ def spawn_variants(
     out_dir: StrPath,
     *,
     scenarios: StrPath | None = None,
-    variants: int = DEFAULT_VARIANTS,
+    variants: int = _VARIANTS,
     sandbox: str | None = None,
 ) -> Group:
     """Add variants of one trajectory's task to a folder. Needs no model, and changes no run.
@@ -83,17 +83,20 @@ def spawn_variants(
     """
     with ExitStack() as stack:
         opened = run if isinstance(run, Run) else stack.enter_context(Run.open(Path(run)))
-        shop = Workshop(opened, scenarios, Path(out_dir), variants, 0, sandbox, SILENT, Setup())
-        trajectory, chosen = shop.selection.one(trajectory_id), Symptom("Chosen by hand", None, "")
-        if shop.simulated:
-            lead = lead_of_episode(shop, trajectory, chosen)
-        elif shop.scenarios:
-            lead = group_logs([BadLog.of(trajectory, chosen)], shop.scenarios)[0]
+        workshop = Workshop(opened, scenarios, Path(out_dir), variants, 0, sandbox, SILENT, Setup())
+        trajectory, chosen = (
+            workshop.selection.one(trajectory_id),
+            Symptom("Chosen by hand", None, ""),
+        )
+        if workshop.simulated:
+            lead = lead_of_episode(workshop, trajectory, chosen)
+        elif workshop.scenarios:
+            lead = group_logs([BadLog.of(trajectory, chosen)], workshop.scenarios)[0]
         else:
             raise BadInput(
                 "A log has no task to vary. Map it onto one: agentsynth mine RUN --scenarios DIR."
             )
-        shop.spawn_alone([(lead, variants)])
+        workshop.spawn_alone([(lead, variants)])
         if lead.group.uncovered:
             raise BadInput(f"{trajectory_id} has no variants. {lead.group.uncovered}")
         return lead.group

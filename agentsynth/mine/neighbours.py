@@ -31,7 +31,8 @@ class Neighbours:
         self, scenario: Scenario, case: Case, wanted: Filter = lambda _: True
     ) -> Traits | None:
         """The case's task, if it can be made, is wanted, and passes by its own solution."""
-        if not _modes_fit(scenario, scenario.templates[case.task], case.modes):
+        template = scenario.templates[case.task]  # which may have changed since the run
+        if case.language not in template.spec.say or not _modes_fit(scenario, template, case.modes):
             return None
         task = await self._drawing.pinned(scenario, case)
         if task.broken or not wanted(self.traits(task)):
@@ -89,7 +90,8 @@ class Neighbours:
 
     async def _siblings(self, traits: Traits, slot: str) -> list[dict[str, object]]:
         task = traits.task
-        if task.pinned or slot not in traits.template.outline.slots:
+        outline = traits.template.outline
+        if task.pinned or slot not in outline.slots or task.language not in outline.say:
             return []
         scenario = self.scenarios[task.scenario]
         drafter = Drafter(Cell.of(scenario, case_of(task)), task.seed, self.pools[scenario])

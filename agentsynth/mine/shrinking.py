@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from agentsynth.mine.conditions import Conditions, Traits
+from agentsynth.mine.failures import Failures
 from agentsynth.mine.lab import Lab
-from agentsynth.mine.suspects import Tally
 from agentsynth.scenario.spec import Case
 from agentsynth.tasks import case_of
 
@@ -17,16 +17,18 @@ def size(traits: Traits) -> tuple[int, int, bool, bool, int]:
     return len(task.modes), len(task.solution), *manner, len(task.requests[0].text)
 
 
-async def shrink(lab: Lab, symptom: str, traits: Traits, cause: Conditions) -> tuple[Traits, Tally]:
+async def shrink(
+    lab: Lab, symptom: str, traits: Traits, cause: Conditions
+) -> tuple[Traits, Failures]:
     """The smallest task found, and how its new rollouts went."""
     scenario = lab.neighbours.scenarios[traits.task.scenario]
-    tally = Tally.of(await lab.failures(symptom, [traits] * _ROLLOUTS))
-    for case in _simpler(traits) if tally.failed else ():
+    failures = await lab.failures(symptom, [traits] * _ROLLOUTS)
+    for case in _simpler(traits) if failures.failed else ():
         if smaller := await lab.neighbours.make(scenario, case, lambda each: each.meets(cause)):
-            again = Tally.of(await lab.failures(symptom, [smaller] * _ROLLOUTS))
-            if again.failed and again.rate >= min(tally.rate, 0.5):
+            again = await lab.failures(symptom, [smaller] * _ROLLOUTS)
+            if again.failed and again.rate >= min(failures.rate, 0.5):
                 return await shrink(lab, symptom, smaller, cause)
-    return traits, tally
+    return traits, failures
 
 
 def _simpler(traits: Traits) -> Iterator[Case]:

@@ -1,50 +1,17 @@
 """Which conditions go with a failure, by counting. Only an experiment makes them its cause."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
-from math import comb, log
-from typing import Self
+from math import log
 
 from agentsynth.mine.conditions import Condition, Conditions, Traits, in_order, named
+from agentsynth.mine.failures import Failures
 
 _MOST_CONDITIONS = 3
 _FEWEST_FAILURES = 3  # any two have something in common
 _BEAM = 12
 _FALSE_ALARMS = 0.01  # over all the modes that are compared with plain tasks
 _MOST_THRESHOLDS = 60  # bad cases whose amounts are tried as thresholds
-
-
-@dataclass(frozen=True)
-class Tally:
-    failed: int = 0
-    played: int = 0
-
-    @classmethod
-    def of(cls, failures: Sequence[bool]) -> Self:
-        return cls(sum(failures), len(failures))
-
-    @property
-    def rate(self) -> float:
-        return self.failed / max(self.played, 1)
-
-    def __str__(self) -> str:
-        return f"{self.failed} of {self.played}"
-
-    def __sub__(self, part: Self) -> "Tally":
-        return Tally(self.failed - part.failed, self.played - part.played)
-
-    def log_likelihood(self) -> float:
-        return sum(n * log(n / self.played) for n in (self.failed, self.played - self.failed) if n)
-
-    def chance_of_exceeding(self, other: Self) -> float:
-        """Fisher's exact test, one-sided: would equal rates give a gap as wide as this?"""
-        failed = self.failed + other.failed
-        ways = sum(
-            comb(self.played, ours) * comb(other.played, failed - ours)
-            for ours in range(self.failed, failed + 1)
-        )
-        return ways / comb(self.played + other.played, failed)
 
 
 @dataclass(frozen=True)
@@ -66,11 +33,11 @@ def suspect(observations: list[Observation], bad_cases: list[Traits]) -> Conditi
     masks = _masks(in_order(candidates), everyone)
     observed = (1 << len(observations)) - 1
     failures = sum(each.failed << bit for bit, each in enumerate(observations))
-    whole = Tally(failures.bit_count(), len(observations))
+    whole = Failures(failures.bit_count(), len(observations))
     price = log(len(masks) + 1) + 1
 
     def gain(mask: int) -> float:
-        inside = Tally((mask & failures).bit_count(), (mask & observed).bit_count())
+        inside = Failures((mask & failures).bit_count(), (mask & observed).bit_count())
         if mask <= observed or inside.failed < _FEWEST_FAILURES or inside.rate <= whole.rate:
             return 0
         return inside.log_likelihood() + (whole - inside).log_likelihood() - whole.log_likelihood()
@@ -104,22 +71,22 @@ def hidden_mode(observations: list[Observation], within: Conditions) -> Conditio
         for failures in [by_mode[mode] for mode in modes] or [plain]:
             failures.append(each.failed)
     chances = {
-        mode: Tally.of(by_mode[mode]).chance_of_exceeding(Tally.of(plain))
+        mode: Failures.of(by_mode[mode]).chance_of_exceeding(Failures.of(plain))
         for mode in in_order(by_mode)
     }
     if not chances or min(chances.values()) * len(chances) > _FALSE_ALARMS:
         return frozenset()
     mode = min(chances, key=chances.__getitem__)
-    inside = Tally.of(by_mode[mode])
+    inside = Failures.of(by_mode[mode])
     outside = split_by(frozenset([mode]), observations)[0] - inside
     needs_the_rest = outside.played and outside.rate < inside.rate / 2
     return within | {mode} if needs_the_rest else frozenset([mode])
 
 
-def split_by(conditions: Conditions, observations: list[Observation]) -> tuple[Tally, Tally]:
+def split_by(conditions: Conditions, observations: list[Observation]) -> tuple[Failures, Failures]:
     """The failures among tasks that meet the conditions, and among the others."""
-    inside = Tally.of([each.failed for each in observations if each.traits.meets(conditions)])
-    return inside, Tally.of([each.failed for each in observations]) - inside
+    inside = Failures.of([each.failed for each in observations if each.traits.meets(conditions)])
+    return inside, Failures.of([each.failed for each in observations]) - inside
 
 
 def _masks(candidates: list[Condition], tasks: list[Traits]) -> dict[Condition, int]:

@@ -9,6 +9,7 @@ from agentsynth.sandbox import Pool
 from agentsynth.scenario import Scenario
 
 REJECTED = "Rejected in review"
+REPLAYS_AT_ONCE = 6
 
 _BY_STOP = {
     "turn_limit": "Goes on until the turn limit",

@@ -1,7 +1,7 @@
 """What a mining works with: a run, its scenarios in their sandboxes, and the output folder."""
 
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
@@ -10,6 +10,7 @@ from pathlib import Path
 from agentsynth.agent import Setup
 from agentsynth.concurrency import gather, run_blocking
 from agentsynth.errors import BadInput
+from agentsynth.gate.suites import HeldOut
 from agentsynth.mine.folder import Folder
 from agentsynth.mine.leads import Lead
 from agentsynth.mine.neighbours import Neighbours
@@ -97,12 +98,45 @@ class Workshop:
             self.progress.advance()
         for scenario in self.scenarios:
             self._folder.add(scenario, [t for t in tasks[old:] if t.scenario == scenario.name])
-        if against := " ".join(f"--against {path}" for path in self.selection.against):
-            self.notes.append(f"Variants are not decontaminated. Simulate them with {against}.")
         if bare := sum(
             bool(o.group.training_cases and not o.group.held_out_cases) for o, _ in orders
         ):
             self.notes.append(f"{bare} groups hold nothing out: no unused entities could be drawn.")
+        self.notes += self._cautions([task for task in tasks[old:] if task.split == "train"])
+
+    def _cautions(self, training: list[Task]) -> Iterator[str]:
+        """Why the new training cases may not be fit to train on as they are."""
+        if against := " ".join(f"--against {path}" for path in self.selection.against):
+            yield f"Variants are not decontaminated. Simulate them with {against}."
+        suite = HeldOut(self.selection.held_out)
+        if asking := sum(bool(suite.among(task.families)) for task in training):
+            yield (
+                f"{asking:,} training cases have a request of the held-out suite."
+                " Simulate them with --against and its baseline."
+            )
+        varied = {task.scenario for task in training}
+        for scenario in (each for each in self.scenarios if each.name in varied):
+            if unseen := self._unseen_held_out_cases(scenario):
+                yield (
+                    f"The run lacks {unseen:,} held-out cases of {scenario.name}, so training cases"
+                    " may be about the same entities. Simulate all its cases, and mine that run."
+                )
+            if not scenario.authored:
+                yield (
+                    f"A model wrote the tasks of {scenario.name}, and only their own cases were"
+                    " checked. Run `check` on the variants, read them, and always name a --sandbox."
+                )
+
+    def _unseen_held_out_cases(self, scenario: Scenario) -> int:
+        """Those whose entities `_splits` could not know."""
+        unseen = {(c.task, c.seed) for c in scenario.spec.cases if c.split == "held_out"}
+        unseen -= {(case.task, case.seed) for case in self._folder.cases.get(scenario, ())}
+        if unseen:
+            unseen -= {(task.template, task.seed) for task in self._tasks_of_the_run()}
+        return len(unseen)
+
+    def _tasks_of_the_run(self) -> Iterator[Task]:
+        return filter(None, map(self.run.task, self.run.task_positions()))
 
     def _splits(self, neighbours: Neighbours, cases: list[Task], orders: list[Order]) -> Splits:
         """The run's own samples get trained on too, and what it holds out stays held out."""
@@ -110,7 +144,7 @@ class Workshop:
         splits.entities["held_out"] |= self.selection.held_out
         for task in cases:
             splits.add(neighbours.traits(task), task.split)
-        for task in filter(None, map(self.run.task, self.run.task_positions())):
+        for task in self._tasks_of_the_run():
             scenario = neighbours.scenarios.get(task.scenario)
             if task.split == "train" and task.family not in self.selection.held_out:
                 splits.entities["train"].add(task.family)

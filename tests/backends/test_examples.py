@@ -10,12 +10,13 @@ import pytest
 
 from agentsynth.check import check
 from agentsynth.concurrency import gather
-from agentsynth.mine.copying import as_yaml, copy_scenario
 from agentsynth.progress import SILENT
 from agentsynth.sandbox import pools_for
 from agentsynth.sandbox.backends import DockerBackend
 from agentsynth.sandbox.backends.images import image_for
 from agentsynth.scenario import load_scenarios
+from agentsynth.scenario.copying import copy_scenario
+from agentsynth.scenario.dumping import as_yaml
 from tests.backends.debian import copy_example
 
 AT_ONCE = 16

@@ -8,6 +8,7 @@ import pytest
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.sandbox.backends import DockerBackend, LocalBackend
 from agentsynth.scenario import load_scenarios
+from agentsynth.store import Run
 from tests import till
 from tests.generate.desk import DESK, FINE, RETURN, Model
 
@@ -92,6 +93,7 @@ def test_a_models_calls_never_run_unisolated(grow, monkeypatch, stub):
         ({"method": "paraphrase", "messages": "a.txt"}, "--messages a.txt is not a file"),
         ({"method": "scenario", "run": DESK}, "is not a run"),
         ({"scenario": DESK / "desk.py"}, "Draft some with --method scenario"),
+        ({"scenario": DESK / "dsek.py", "method": "scenario"}, "There is no scenario at"),
         ({"out": DESK}, "holds files that `generate` did not write"),
     ],
 )
@@ -105,7 +107,8 @@ def test_bad_input_is_refused_before_any_model_is_asked(grow, stub, options, mes
 def test_the_command_reports_yields_and_drops(stub, plain_desk, tmp_path, needs_local):
     stub.answer, out = Model("no", RETURN, "no", says_yes=True), tmp_path / "out"
     model = ["--model", "stub", "--base-url", stub.url, "--concurrency", 1, "--sandbox", "local"]
-    sizes = ["--proposals", 2, "--cases", 1]
+    (questions := tmp_path / "eval.jsonl").write_text('{"question": "What is two and two?"}')
+    sizes = ["--proposals", 2, "--cases", 1, "--against", questions]
 
     done = till.cli(
         "generate", plain_desk, "--method", "self-instruct", *model, *sizes, "--out", out
@@ -115,5 +118,39 @@ def test_the_command_reports_yields_and_drops(stub, plain_desk, tmp_path, needs_
     shown = " ".join(done.stdout.split())
     assert "accepted 0 (0%) 1 (50%)" in shown
     assert "1 dropped as unreadable" in shown
+    assert shown.endswith(f"agentsynth simulate {out} --against {questions}")
     assert "The judge passed a spoilt copy of 1 of 1" in shown
     assert [row["reason"] for row in till.rows(out / "proposals.jsonl")] == ["", "unreadable"]
+
+
+def test_resuming_cannot_forget_an_evaluation_set(grow, tmp_path):
+    questions = tmp_path / "eval.jsonl"
+    questions.write_text('{"question": "Please extend loan L999 by 30 days."}')
+    written = Path(grow(Model(RETURN), against=[questions]).scenario).read_text()
+
+    with pytest.raises(BadInput, match=r"generated with --against eval\.jsonl"):
+        grow(Model(RETURN))
+
+    assert Path(grow(Model(RETURN), against=[questions]).scenario).read_text() == written
+
+
+def test_no_case_is_about_what_a_held_out_follow_up_asks(grow, run, plain_desk, tmp_path):
+    text = plain_desk.read_text().replace("FROM loans}", "FROM loans LIMIT 4}")
+    cases = "{task: title, seed: 1, split: held_out, modes: [ellipsis]}, {task: pay, seed: 1}"
+    plain_desk.write_text(f"{text}failure_modes: {{ellipsis: {{slot: loan}}}}\ncases: [{cases}]\n")
+
+    def loans(scenarios, split):
+        with Run.open(Path(run(scenarios, tasks=None, out=tmp_path / split).run)) as played:
+            tasks = [played.task(each) for each in played.task_positions()]
+        return {each.slots["loan"] for t in tasks if t.split == split for each in t.requests}
+
+    held_out = loans(plain_desk, "held_out")
+    trained_on = loans(grow(Model(RETURN), cases=4).out, "train")
+    assert len(held_out) == 2 and trained_on and trained_on.isdisjoint(held_out)
+
+
+def test_a_first_draft_needs_a_tool(grow, tmp_path):
+    (toolkit := tmp_path / "empty.py").write_text("LIMIT = 3\n")
+
+    with pytest.raises(BadInput, match="has no tool to write a task for"):
+        grow(Model(RETURN), toolkit, method="scenario")

@@ -5,11 +5,11 @@ import shutil
 import pytest
 
 from agentsynth.errors import BadInput
-from agentsynth.mine.copying import as_yaml
 from agentsynth.mine.folder import Folder
 from agentsynth.records import Task
 from agentsynth.scenario import load_scenarios
 from agentsynth.scenario.document import Document
+from agentsynth.scenario.dumping import as_yaml
 from tests import till
 
 TASK = Task(
@@ -74,7 +74,8 @@ def test_values_are_read_back_as_they_were(one_line, tmp_path):
 
 
 def test_other_files_are_refused(source, tmp_path):
-    for taken in (source.path.parent, source.path, tmp_path / "project/tree/inside"):
+    copied = (tmp_path / "project" / name / "inside" for name in ("tree", "sandboxes/own"))
+    for taken in (source.path.parent, source.path, *copied):
         with pytest.raises(BadInput, match="another --out"):
             Folder(taken, [source])
 

@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 from agentsynth.mine.conditions import Condition
-from agentsynth.mine.suspects import Observation, Tally, hidden_mode, suspect
+from agentsynth.mine.failures import Failures
+from agentsynth.mine.suspects import Observation, hidden_mode, suspect
 
 MODES = [Condition("mode", f"m{n}") for n in range(12)]
 CHINESE = Condition("language", "zh")
@@ -81,4 +82,4 @@ def test_no_mode_is_blamed_for_what_plain_tasks_do_too():
 
 
 def test_the_exact_test_gives_the_value_of_the_tea_tasting():
-    assert Tally(3, 4).chance_of_exceeding(Tally(1, 4)) == pytest.approx(17 / 70)
+    assert Failures(3, 4).chance_of_exceeding(Failures(1, 4)) == pytest.approx(17 / 70)

@@ -6,8 +6,8 @@ from random import Random
 from agentsynth.generate.candidates import Origin, Proposal
 from agentsynth.generate.methods import documents
 from agentsynth.generate.methods.base import PLAIN_SEED, Material, Method
-from agentsynth.generate.planning import Ground, describing, grounds, news
 from agentsynth.generate.plans import Planned
+from agentsynth.generate.proposing import Ground, describing, grounds, news
 from agentsynth.generate.refusal import Refusal
 from agentsynth.records import Json
 

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from agentsynth.errors import BadInput
 from agentsynth.generate.asking import TEXT, Dialogue, prompt, record_of
 from agentsynth.generate.bench import Bench
-from agentsynth.generate.candidates import SEARCH, Candidate, Origin
+from agentsynth.generate.candidates import SEARCH, Candidate, OneDialogue, Origin
 from agentsynth.generate.methods.base import Material
 from agentsynth.generate.placeholders import literal
 from agentsynth.generate.prose import vet
@@ -21,9 +21,8 @@ from agentsynth.records import Json
 from agentsynth.scenario.document import read_text
 from agentsynth.text.markup import json_or_text
 from agentsynth.text.slots import language_of
-from agentsynth.text.speech import topics
 from agentsynth.text.values import states
-from agentsynth.text.words import words
+from agentsynth.text.words import topics, words
 
 MAX_BYTES = 2 << 20
 _SHORTEST = 6  # words of a passage
@@ -120,22 +119,15 @@ def _sentence_for(question: str, answer: str, passage: Passage) -> str:
     return best[0]
 
 
-class Question:
+class Question(OneDialogue):
     def __init__(self, bench: Bench, name: str, passage: Passage) -> None:
         self._bench, self._name, self._passage = bench, name, passage
         self.origin = Origin("document", details={"passage": passage.place})
         schema = record_of(question=TEXT, answer=TEXT)
-        self._dialogue = Dialogue(bench.asker, prompt(_ASKING, _ASKED, str(passage)), schema, name)
-
-    @property
-    def answers(self) -> list[str]:
-        return [self._dialogue.last]
-
-    def refuse(self, refusal: Refusal) -> None:
-        self._dialogue.refuse(refusal)
+        super().__init__(Dialogue(bench.asker, prompt(_ASKING, _ASKED, str(passage)), schema, name))
 
     async def write(self) -> Candidate:
-        written, passage = await self._dialogue.texts(), self._passage
+        written, passage = await self.dialogue.texts(), self._passage
         question, answer = written["question"], written["answer"].strip(".。")
         language = language_of(passage.body)
         vet("question", question, (), language, str(passage))

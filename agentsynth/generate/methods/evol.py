@@ -5,8 +5,8 @@ from random import Random
 from agentsynth.generate.candidates import Condition, Origin, Proposal
 from agentsynth.generate.methods.base import PLAIN_SEED, Method
 from agentsynth.generate.placeholders import field_of, mentioned
-from agentsynth.generate.planning import Ground, describing, grounds, inventing, news
 from agentsynth.generate.plans import Plan, Trace
+from agentsynth.generate.proposing import Ground, describing, grounds, inventing, news
 from agentsynth.generate.refusal import Refusal
 from agentsynth.generate.writing import point_of
 from agentsynth.scenario.spec import SlotSpec

@@ -8,7 +8,7 @@ from agentsynth.errors import BadInput
 from agentsynth.gate.evaluation import read_items
 from agentsynth.generate.asking import TEXT, Dialogue, prompt, record_of
 from agentsynth.generate.bench import Bench
-from agentsynth.generate.candidates import Candidate, Gist, Origin, Proposal
+from agentsynth.generate.candidates import Candidate, Gist, OneDialogue, Origin, Proposal
 from agentsynth.generate.methods.base import Material, Method
 from agentsynth.generate.placeholders import as_template, mentioned, own_words
 from agentsynth.generate.prose import LANGUAGES, invented_value, require, vet
@@ -82,7 +82,7 @@ class Paraphrase(Method):
         wording = rng.choice(seed.wordings)
         opening = prompt(_REWRITING, _REWRITTEN, f"As: {persona}\nMessage: {wording.text}")
         dialogue = Dialogue(self.bench.asker, opening, record_of(request=TEXT), name)
-        return _Rewrite(self.bench, name, origin, seed, wording, self._entries[seed.name], dialogue)
+        return _Rewrite(dialogue, self.bench, name, origin, seed, wording, self._entries[seed.name])
 
     def _some_styles(self, language: str, rng: Random) -> list[str]:
         drawn = rng.sample(self._styles, min(len(self._styles), 25 * _STYLES_SHOWN))
@@ -92,21 +92,13 @@ class Paraphrase(Method):
 
 
 @dataclass
-class _Rewrite:
+class _Rewrite(OneDialogue):
     bench: Bench
     name: str
     origin: Origin
     seed: Seed
     wording: Wording
     entry: Json
-    dialogue: Dialogue
-
-    @property
-    def answers(self) -> list[str]:
-        return [self.dialogue.last]
-
-    def refuse(self, refusal: Refusal) -> None:
-        self.dialogue.refuse(refusal)
 
     async def write(self) -> Candidate:
         request, language = (await self.dialogue.texts())["request"], self.seed.source.language

@@ -7,11 +7,11 @@ from random import Random
 from agentsynth.errors import BadInput
 from agentsynth.generate.candidates import Origin, Proposal
 from agentsynth.generate.methods.base import Material, Method
-from agentsynth.generate.planning import Ground, grounds, inventing
 from agentsynth.generate.plans import Plan, Planned
+from agentsynth.generate.proposing import Ground, grounds, inventing
 from agentsynth.generate.refusal import Refusal
-from agentsynth.generate.toolkit import is_money, sources_in_state
-from agentsynth.mine.coverage import BadLog
+from agentsynth.generate.state_sources import is_money, sources_in_state
+from agentsynth.mine.log_groups import BadLog
 from agentsynth.modes import built_in
 from agentsynth.records import Json
 from agentsynth.store import Run
@@ -49,8 +49,11 @@ class FirstDraft(Method):
 
     async def prepare(self) -> None:
         scenario = self.bench.scenario
+        if not scenario.schemas:
+            raise self.lacking("tool to write a task for. Name a file that defines some.")
         for schema in scenario.schemas.values():
-            self.bench.runner.money.update(filter(is_money, schema["parameters"]["properties"]))
+            takes = schema["parameters"].get("properties", {})
+            self.bench.runner.money.update(filter(is_money, takes))
         self._grounds = await grounds(self.bench, await sources_in_state(self.bench.runner))
         self._aims = [
             (gap, log)

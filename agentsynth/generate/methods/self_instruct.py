@@ -4,7 +4,7 @@ from random import Random
 
 from agentsynth.generate.candidates import Origin, Proposal
 from agentsynth.generate.methods.base import PLAIN_SEED, Method
-from agentsynth.generate.planning import grounds, inventing
+from agentsynth.generate.proposing import grounds, inventing
 
 _SEEDS_SHOWN, _ACCEPTED_SHOWN = 2, 1
 

@@ -12,13 +12,7 @@ from agentsynth.generate.placeholders import Values, field_of, listed, mentioned
 from agentsynth.generate.plans import MOST_CALLS, Plan, Source, Trace
 from agentsynth.generate.prose import LANGUAGES
 from agentsynth.generate.refusal import Refusal
-from agentsynth.generate.writing import (
-    NO_VALUES,
-    TaskWriter,
-    point_of,
-    shown,
-    slots_to_say,
-)
+from agentsynth.generate.writing import NO_VALUES, TaskWriter, point_of, shown, slots_to_say
 from agentsynth.records import Json
 from agentsynth.text.values import names_an_id
 
@@ -43,6 +37,7 @@ _DESCRIBED = [
         {"request": "If booking {booking} is for less than {limit} nights, cancel it."},
     ),
 ]
+_SHAPE = 'Answer as {"request": "", "calls": [{"tool": "", "args": {}}], "tell": []}.'
 _MOST_TOLD = 3
 
 
@@ -59,7 +54,7 @@ class Ground:
 
 
 async def grounds(bench: Bench, sources: list[Source]) -> list[Ground]:
-    return [Ground(source, await bench.survey(source)) for source in sources]
+    return [Ground(source, await bench.runner.survey(source, "survey")) for source in sources]
 
 
 def inventing(
@@ -107,9 +102,6 @@ def inventing(
     return TaskWriter(
         bench, name, origin, source, Dialogue(bench.asker, opening, schema, name), read
     )
-
-
-_SHAPE = 'Answer as {"request": "", "calls": [{"tool": "", "args": {}}], "tell": []}.'
 
 
 def describing(

@@ -1,52 +1,30 @@
 """Copying a scenario, with every file that it names, into a folder of its own."""
 
-import re
 import shutil
-from decimal import Decimal
 from itertools import count
 from pathlib import Path
 
-import yaml
-
+from agentsynth.errors import BadInput
 from agentsynth.records import Json
-from agentsynth.scenario import Scenario
 from agentsynth.scenario.document import Document
+from agentsynth.scenario.model import Scenario
 
 _NAME_FILES = ("file", "openapi", "build")
-
-_NO_FOLDING = 1 << 30
-_PLAIN = re.compile(r"(?i)(?!(?:true|false|null)$)[^\W\d]")
+ANOTHER_OUT = "Choose another --out."
 
 
-class _Dumper(yaml.SafeDumper):
-    """Scenarios are read by YAML 1.2's rules, and PyYAML writes by 1.1's."""
-
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-    def text(self, value: str) -> yaml.Node:
-        style = None if _PLAIN.match(value) and value.isprintable() else '"'
-        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
-
-    def decimal(self, value: float) -> yaml.Node:
-        digits = f"{Decimal(repr(value)):f}"  # never with an exponent
-        return self.represent_scalar("tag:yaml.org,2002:float", digits + ".0" * ("." not in digits))
+def refuse_inside(out: Path, scenario: Scenario) -> None:
+    """A folder that is copied with the scenario cannot also hold the copy."""
+    images = scenario.blueprint.image, *(each.image for each in scenario.blueprint.services)
+    fixtures = (scenario.path.parent / name for name in scenario.spec.state.fixture)
+    for folder in (*fixtures, *(each for each in images if isinstance(each, Path))):
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise BadInput(f"{out} is inside {folder}, a part of {scenario.name}. {ANOTHER_OUT}")
 
 
-_Dumper.add_representer(str, _Dumper.text)
-_Dumper.add_representer(float, _Dumper.decimal)
-
-
-def as_yaml(data: object, *, one_line: bool = False) -> str:
-
-    return yaml.dump(
-        data,
-        Dumper=_Dumper,
-        sort_keys=False,
-        allow_unicode=True,
-        default_flow_style=one_line,
-        width=_NO_FOLDING,
-    )
+def file_in(folder: Path, name: str) -> Path:
+    """Where a folder of copies has the scenario of this name, beside its own files."""
+    return folder / name / f"{name}.yaml"
 
 
 def copy_scenario(scenario: Scenario, home: Path) -> Json:
@@ -57,13 +35,8 @@ def copy_scenario(scenario: Scenario, home: Path) -> Json:
     def copy(name: str) -> str:
         source = scenario.path.parent / name
         if source not in copies:
-            places = (
-                Path(
-                    "files" + f"-{n}" * (n > 1),
-                    source.resolve().name if source.is_dir() else source.name,
-                )
-                for n in count(1)
-            )
+            own_name = source.resolve().name if source.is_dir() else source.name
+            places = (Path("files" + f"-{n}" * (n > 1), own_name) for n in count(1))
             place = next(each for each in places if not (home / each).exists())
             _copy(source, home / place)
             copies[source] = place.as_posix()
