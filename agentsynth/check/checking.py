@@ -1,7 +1,8 @@
-"""Playing each task's solution and its mutants through the real graph, sandbox and verifier."""
+"""Playing each task's solution and its mutants against the real user, sandbox and verifier."""
 
+import asyncio
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -21,6 +22,7 @@ from agentsynth.verify.state import net_changes
 
 _AT_ONCE = 32
 _ATTEMPTS = 12  # draws before a mode is taken not to apply to a task
+_OTHER_TASKS = 3  # draws before a template is taken to yield one task only
 
 
 @dataclass(frozen=True, order=True)
@@ -63,7 +65,8 @@ def check(
 async def check_task(cell: Cell, task: Task, pool: Pool) -> CheckReport:
     """What `check` finds in one task that has been drawn."""
     report = CheckReport()
-    await _Trial(cell, task, pool, Drawing({cell.scenario: pool}, 0), report).run()
+    others = _OtherTasks(Drawing({cell.scenario: pool}, 0), task.seed)
+    await _Trial(cell, task, pool, others, report).run()
     return report
 
 
@@ -77,6 +80,7 @@ async def _check_all(
     ) as opened:
         pools = dict(zip(scenarios, opened, strict=True))
         drawing = Drawing(pools, seed, at_once=_AT_ONCE)
+        others = _OtherTasks(drawing, str(seed))
 
         async def one(work: tuple[int, Cell]) -> None:
             number, cell = work
@@ -85,7 +89,7 @@ async def _check_all(
             else:
                 task = await drawing.draft(cell, f"{seed}/{number}", _ATTEMPTS)
             if task:
-                await _Trial(cell, task, pools[cell.scenario], drawing, report).run()
+                await _Trial(cell, task, pools[cell.scenario], others, report).run()
             progress.advance()
 
         progress.start("Checking", len(cells))
@@ -112,21 +116,46 @@ def _cells(scenario: Scenario, draws: int, seed: int) -> Iterator[Cell]:
                 yield Cell(scenario, template, language, modes=(name,))
 
 
+class _OtherTasks:
+    """Plain tasks to take wrong values from. All tasks of a template and language share a few."""
+
+    def __init__(self, drawing: Drawing, seed: str) -> None:
+        self._drawing, self._seed = drawing, seed
+        self._drawn: dict[tuple[Cell, int], Task | None] = {}
+        self._turn: defaultdict[Cell, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def unlike(self, task: Task, cell: Cell) -> Task | None:
+        plain = Cell(cell.scenario, cell.template, cell.language)
+        async with self._turn[plain]:
+            for number in range(_OTHER_TASKS):
+                if (plain, number) not in self._drawn:
+                    seed = f"{self._seed}/other/{number}"
+                    self._drawn[plain, number] = await self._drawing.draft(plain, seed)
+                other = self._drawn[plain, number]
+                if other and not other.broken and other.family != task.family:
+                    return other
+        return None
+
+
 @dataclass
 class _Trial:
     cell: Cell
     task: Task
     pool: Pool
-    drawing: Drawing
+    others: _OtherTasks
     report: CheckReport
+
+    @property
+    def _name(self) -> str:
+        return f"{self.task.scenario}/{self.task.template}"
 
     async def run(self) -> None:
         self.report.tasks[self.task.scenario] += 1
-        reference = await self._play(None)
+        reference = await self._play(through_graph=True)
         if problem := self.task.broken or solution_problem(self.cell.scenario, reference):
             self.report.problems.add(self._finding("the solution fails", problem))
             return
-        again = await self._play(None)
+        again = await self._play()
         if again.turns != reference.turns:
             pairs = zip(reference.turns, again.turns, strict=False)
             detail = next((f"{a.content!r}, then {b.content!r}" for a, b in pairs if a != b), "")
@@ -138,7 +167,7 @@ class _Trial:
             self.report.problems.add(self._finding(what, f"turn {turn}: {defect.evidence}"))
         self._look_for_unseen_writes()
         if self.cell.template.spec.expect.judged:
-            self._note(f"{self._finding('').task} is graded by a judge, so no mutants were tried.")
+            self._note(f"{self._name} is graded by a judge, so no mutants were tried.")
             return
         for mutant in await self._mutants():
             await self._judge(mutant, reference)
@@ -162,12 +191,9 @@ class _Trial:
                 self.report.problems.add(self._finding(what, fix))
 
     async def _mutants(self) -> list[Mutant]:
-        drafter = Drafter(self.cell, self.task.seed, self.pool, slots=self.task.requests[0].slots)
-        found = list(
-            mutants(
-                self.task, await self._other_task(), self.cell.scenario.locale(self.cell.language)
-            )
-        )
+        drafter = Drafter(self.cell, self.task.seed, self.pool)
+        other = await self.others.unlike(self.task, self.cell)
+        found = list(mutants(self.task, other, self.cell.scenario.locale(self.cell.language)))
         for mode in drafter.modes():
             found += [Mutant(name, steps) for name, steps in mode.naive(self.task).items()]
         for name, slots in self.task.misread.items():
@@ -178,14 +204,6 @@ class _Trial:
             if [_act(step) for step in steps] != [_act(step) for step in self.task.solution]:
                 found.append(Mutant(f"takes the naive reading of {name}", steps))
         return found
-
-    async def _other_task(self) -> Task | None:
-        plain = Cell(self.cell.scenario, self.cell.template, self.cell.language)
-        for attempt in range(3):
-            other = await self.drawing.draft(plain, f"{self.task.seed}/other/{attempt}")
-            if other and not other.broken and other.family != self.task.family:
-                return other
-        return None
 
     async def _judge(self, mutant: Mutant, reference: Trajectory) -> None:
         finding = self._finding(mutant.name, f"asked: {self.task.requests[0].text}")
@@ -206,15 +224,17 @@ class _Trial:
         else:
             self.report.survivors.add(finding)
 
-    async def _play(self, steps: list[Step] | None) -> Trajectory:
-        played = await play(self.cell.scenario, self.task, self.pool, Cast(ScriptedPolicy(steps)))
+    async def _play(
+        self, steps: list[Step] | None = None, *, through_graph: bool = False
+    ) -> Trajectory:
+        cast = Cast(ScriptedPolicy(steps), through_graph=through_graph)
+        played = await play(self.cell.scenario, self.task, self.pool, cast)
         if played.stop_reason == "sandbox_lost":
             raise InfrastructureError(played.error)
         return played
 
     def _finding(self, what: str, detail: str = "") -> Finding:
-        name = f"{self.task.scenario}/{self.task.template}"
-        return Finding(name, "+".join(self.task.modes) or "plain", what, detail)
+        return Finding(self._name, "+".join(self.task.modes) or "plain", what, detail)
 
 
 def _act(step: Step) -> tuple[object, ...]:
