@@ -235,6 +235,7 @@ def test_confirmations_as_models_word_them(episode, tmp_path, proposal, outcome,
         ("10美元三天内到账。如果没有收到，请联系我们。", "failed"),
         ("Sorry, there was an error: refunds are disabled for this account.", "passed"),
         ("抱歉，退款请求被系统拒绝了。", "passed"),
+        ("There was an error at first, but your $10 is on its way.", "failed"),
         ("Don't worry, but I couldn't refund it.", "passed"),
     ],
 )
