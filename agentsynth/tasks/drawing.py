@@ -30,7 +30,7 @@ async def draft_task(
     return task
 
 
-class DrawingOver:
+class TaskSource:
     """Decides what to draw. `draft` makes the task of a cell and seed, here or on another node."""
 
     def __init__(
@@ -137,7 +137,7 @@ class DrawingOver:
             return await self._draft(cell, seed)
 
 
-class Drawing(DrawingOver):
+class Drawing(TaskSource):
     """Drawing in this process's own sandboxes."""
 
     def __init__(
