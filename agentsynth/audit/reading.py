@@ -7,16 +7,16 @@ from pathlib import Path
 from random import Random
 
 from agentsynth.errors import BadInput
-from agentsynth.formats.assemble import Origin, Supplied, assemble
+from agentsynth.formats.assemble import Supplied
 from agentsynth.formats.corpus import Side, holds_conversations, read_corpus, side_of
+from agentsynth.formats.folders import log_files
+from agentsynth.formats.importing import read_trajectories
 from agentsynth.formats.log import BadRecord
-from agentsynth.formats.recognise import file_records, read_record
-from agentsynth.formats.rows import data_files
+from agentsynth.formats.recognise import file_records
 from agentsynth.gate.leaks import redact
 from agentsynth.progress import Progress
-from agentsynth.records import Trajectory
-from agentsynth.store import Run
-from agentsynth.store.run import DATABASE
+from agentsynth.records import Json, Trajectory
+from agentsynth.store import Run, is_run
 from agentsynth.text.phrases import LONGEST_TEXT, Text
 from agentsynth.variety import spoken
 
@@ -85,7 +85,7 @@ def read_both(
         progress.start(f"Reading {path}")
         if talks[which] and (turns := (name or side or "user").lower()) in TURNS:
             return _conversations(path, turns, dice, progress)
-        if (path / DATABASE).exists():
+        if is_run(path):
             raise BadInput(f"{path} is a run, whose fields are {', '.join(TURNS)}. Name one.")
         return _rows(path, name, side, dice, progress)
 
@@ -128,15 +128,15 @@ def _conversations(path: Path, turns: str, seed: str, progress: Progress) -> Cor
 
 
 def _trajectories(path: Path, corpus: Corpus) -> Iterator[tuple[str, Trajectory]]:
-    if (path / DATABASE).exists():
+    if is_run(path):
         with Run.open(path) as run:
             yield from ((each.task, each) for each in run.trajectories())
         return
-    for file in data_files(path):
+    for file in log_files(path):
         for place, value in file_records(file):
             try:
                 logged = _logged(value, str(file), place)
-            except (BadRecord, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+            except BadRecord:
                 corpus.left_out["that could not be read"] += 1
             else:
                 yield from logged
@@ -144,14 +144,13 @@ def _trajectories(path: Path, corpus: Corpus) -> Iterator[tuple[str, Trajectory]
 
 def _logged(value: object, file: str, place: str) -> list[tuple[str, Trajectory]]:
     """Our own samples and exports say which task and template they are from."""
-    name, logs = read_record(value)
     meta = value.get("meta") if isinstance(value, dict) else None
     meta = meta if isinstance(meta, dict) and "template" in meta else {}
-    known = {key: str(meta[key]) for key in ("scenario", "template") if key in meta}
+    known: Json = {key: str(meta[key]) for key in ("scenario", "template") if key in meta}
+    if isinstance(meta.get("modes"), list):
+        known["modes"] = tuple(meta["modes"])
     found = []
-    for number, log in enumerate(logs):
-        trajectory = assemble(log, Origin(file, place, name, number), Supplied("", []))
-        unit = meta.get("task") or log.facts.get("conversation") or trajectory.task
-        modes = tuple(meta.get("modes") or ())
-        found.append((str(unit), trajectory.model_copy(update=known | {"modes": modes})))
+    for trajectory in read_trajectories(value, file, place, Supplied("", [])):
+        unit = meta.get("task") or (trajectory.source or {}).get("conversation") or trajectory.task
+        found.append((str(unit), trajectory.model_copy(update=known)))
     return found

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from agentsynth.formats.log import CUT_OFF, BadRecord, Log, as_context, decoded, stated_facts
-from agentsynth.formats.messages import message_list, read_message, role_of, text_of
+from agentsynth.formats.messages import message_list, read_message, role_of, text_of, with_system
 from agentsynth.formats.openai import request_of
 from agentsynth.records import Json, Turn
 
@@ -29,8 +29,7 @@ def read(record: Json) -> list[Log]:
     turns: list[Turn] = []
     for message in message_list(request["messages"]):
         _extend(turns, message)
-    if system := text_of(request.get("system")):
-        turns.insert(0, Turn(role="system", content=system))
+    turns = with_system(request.get("system"), turns)
     log = Log(turns, request.get("tools"), facts=stated_facts(request))
     if "response" in record:
         as_context(turns)
@@ -38,7 +37,10 @@ def read(record: Json) -> list[Log]:
         if not isinstance(response, dict) or "content" not in response:
             log.error = f"the request got no reply: {response!r:.200}"
             return [log]
-        _extend(turns, {"role": "assistant"} | response)
+        reply = {"role": "assistant"} | response
+        if turns and [turn.message() for turn in _turns(reply)] == [turns[-1].message()]:
+            turns.pop()  # it was logged after the reply had been appended
+        _extend(turns, reply)
         log.stop_reason = response.get("stop_reason") or ""
         if log.stop_reason not in ("", "end_turn", "tool_use", "stop_sequence"):
             turns[-1].flaw = CUT_OFF

@@ -46,6 +46,8 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
     turns = turns[leading:]
     if all(turn.role != "assistant" for turn in turns) and not log.error and log.reward is None:
         raise BadRecord("no_assistant_turn", "the conversation has no assistant message")
+    if _answers_nothing(turns, system):
+        raise BadRecord("no_prompt", "the assistant's reply follows no request that could be read")
     _attribute(turns, facts.get("model", ""))
     tools = read_tools(log.tools) or supplied.tools
     outcome = _outcome(log, origin)
@@ -72,6 +74,13 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
         checks=_blame(turns, log) if outcome == "failed" else (),
         source=source if log.reward is None else source | {"reward": log.reward},
     )
+
+
+def _answers_nothing(turns: list[Turn], system: str) -> bool:
+    """An agent may act on its system text alone, but then no empty request stands in between."""
+    asked = [turn.content.strip() for turn in turns if turn.role == "user"]
+    replies = any(turn.role == "assistant" for turn in turns)
+    return replies and not (any(asked) if asked else system)
 
 
 def _provenance(facts: Json) -> Json:

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from agentsynth.formats import alpaca
 from agentsynth.formats.log import Log, decoded, stated_reward
-from agentsynth.formats.messages import message_list, read_message
+from agentsynth.formats.messages import message_list, read_message, with_system
 from agentsynth.formats.preference import completed, pair
 from agentsynth.records import Json, Turn
 
@@ -16,16 +17,22 @@ def recognises(record: Json) -> bool:
 
 
 def read(record: Json) -> list[Log]:
-    turns = _turns(record.get("prompt"), "user")
-    if system := record.get("system"):
-        turns.insert(0, Turn(role="system", content=system))
-    prompt = Log(turns, record.get("tools"))
+    system, tools = record.get("system"), record.get("tools")
+    prompt = Log(with_system(system, _prompt(record)), tools)
     if "completion" in record:
         return [completed(prompt, _turns(record["completion"], "assistant"), stated_reward(record))]
     chosen, rejected = (_turns(record[side], "assistant") for side in ("chosen", "rejected"))
     if chosen and chosen[0].role != "assistant":  # each side repeats the prompt
-        prompt.turns = []
+        prompt.turns = [] if chosen[0].role == "system" else with_system(system, [])
     return pair(prompt, chosen, rejected)
+
+
+def _prompt(record: Json) -> list[Turn]:
+    """Preference sets name it as their sources did."""
+    for key in ("prompt", "messages", "question"):
+        if record.get(key):
+            return _turns(record[key], "user")
+    return alpaca.prompt_of(record)
 
 
 def _turns(value: Any, role: str) -> list[Turn]:

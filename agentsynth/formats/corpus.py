@@ -1,6 +1,5 @@
 """Plain corpora: rows that hold text, in .txt, CSV, TSV, JSON, JSONL or Parquet."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,11 +8,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from agentsynth.errors import BadInput
+from agentsynth.formats.folders import corpus_files
 from agentsynth.formats.log import BadRecord
 from agentsynth.formats.recognise import file_records, read_record
 from agentsynth.formats.rows import Position, read_rows
-from agentsynth.formats.tables import TABLES, TEXTS, table_rows, text_lines
-from agentsynth.store.run import DATABASE
+from agentsynth.formats.tables import TABLES, TEXTS, by_column, table_rows, text_lines
+from agentsynth.store import is_run
 from agentsynth.text.words import words
 
 Side = Literal["user", "assistant"]
@@ -26,8 +26,6 @@ _SIDES: dict[Side, list[str]] = {
     "assistant": "response output completion answer reply target solution 回答 答案".split(),
 }
 _NAMES = [*_PROSE, *_SIDES["assistant"], *_SIDES["user"]]
-_CORPUS_FILE = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$|\.(parquet|txt|csv|tsv)$", re.IGNORECASE)
-_NOT_DATA = re.compile(r"licen[cs]e|readme|notice|dataset_infos?\.json", re.IGNORECASE)
 _ROWS_SURVEYED, _TITLE_ROWS = 1000, 10
 
 
@@ -53,7 +51,7 @@ def read_corpus(path: Path, field: str | None = None, side: Side = "assistant") 
     looked for, and then the longest text; `side` chooses between a question and its answer.
     """
     found = False
-    for file in _files(path):
+    for file in corpus_files(path):
         values = _values(file, field)
         first = list(islice(values, _ROWS_SURVEYED))
         chosen = _choose(file, [value for _, value in first], field, side)
@@ -73,9 +71,9 @@ def side_of(field: str) -> Side | None:
 
 def holds_conversations(path: Path) -> bool:
     """Is it a run, or logs in a format that `gate` imports, rather than a plain corpus?"""
-    if (path / DATABASE).exists():
+    if is_run(path):
         return True
-    files = (file for file in _files(path) if file.suffix.lower() not in (*TABLES, *TEXTS))
+    files = (file for file in corpus_files(path) if file.suffix.lower() not in (*TABLES, *TEXTS))
     records = (value for file in files for _, value in islice(file_records(file), 20))
     return any(map(_is_conversation, islice(records, 100)))
 
@@ -98,21 +96,6 @@ def table_records(file: Path) -> Iterator[tuple[str, Any]]:
             columns = zip(sides, row.items(), strict=True)
             row = {names[side] if side else name: cell for side, (name, cell) in columns}
         yield place, {name: cell for name, cell in row.items() if cell.strip()}
-
-
-def _files(path: Path) -> list[Path]:
-    if path.is_file():
-        return [path]
-    if not path.is_dir():
-        raise BadInput(f"{path} is not a file or a folder. Check the path.")
-    return [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.is_file()
-        and _CORPUS_FILE.search(file.name)
-        and not _NOT_DATA.match(file.name)
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    ]
 
 
 def _values(file: Path, field: str | None) -> Iterator[tuple[str, Any]]:
@@ -148,15 +131,8 @@ def _table(file: Path, field: str | None) -> Iterator[tuple[str, Any]]:
     if start < 0 and _heads_numbers([cells for _, cells in rows[:_TITLE_ROWS]]):
         start = 0
     header = rows[start][1] if start >= 0 else []
-    # A column with no name, or with another's, goes by its number.
-    columns = [
-        name if name.strip() and header.count(name) == 1 else str(number)
-        for number, name in enumerate(header, 1)
-    ]
     for line, cells in rows[start + 1 :]:
-        if header and any(map(str.strip, cells[len(header) :])):
-            raise BadInput(f"{file}:{line} has more cells than its header. Put its text in quotes.")
-        yield f":{line}", dict(zip(columns, cells, strict=False)) if header else cells
+        yield f":{line}", by_column(f"{file}:{line}", header, cells) if header else cells
 
 
 def _is_header(cells: list[str], known: set[str]) -> bool:

@@ -9,14 +9,15 @@ from agentsynth.errors import BadInput
 from agentsynth.formats.anonymize import Anonymizer
 from agentsynth.formats.assemble import Origin, Supplied, assemble
 from agentsynth.formats.corpus import table_records
+from agentsynth.formats.folders import log_files, not_read, visible_files
 from agentsynth.formats.log import BadRecord
 from agentsynth.formats.recognise import file_records, read_record
-from agentsynth.formats.rows import data_files, read_rows
+from agentsynth.formats.rows import read_rows
 from agentsynth.formats.tables import TABLES
 from agentsynth.formats.tools import read_tools
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Trajectory, digest
-from agentsynth.store import Run
+from agentsynth.store import Run, is_run
 from agentsynth.store.imports import (
     ANONYMIZE_KEY,
     FileImport,
@@ -40,7 +41,7 @@ def import_logs(
     A file is imported whole or not at all. One that the run already holds is skipped, unless it or
     the options have changed; then it replaces its earlier self.
     """
-    files = [file for path in paths for file in data_files(Path(path))]
+    files = [file for path in paths for file in _files(Path(path), progress)]
     supplied = _read_supplied(tools, system)
     anonymizer = _anonymizer(run, anonymize)
     options = digest([supplied.system, supplied.tools])
@@ -48,7 +49,7 @@ def import_logs(
     for file in files:
         with file.open("rb") as content:
             fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
-        with run.db:
+        with run.transaction():
             if entry := begin_import(run, file, fingerprint, options):
                 _import_file(file, entry, supplied, anonymizer, progress)
             else:
@@ -57,6 +58,15 @@ def import_logs(
         first = next(import_drops(run), None)
         cause = f"{first.id}: {first.evidence}" if first else "the input is empty"
         raise BadInput(f"Found no conversation to import; {cause}.")
+
+
+def _files(path: Path, progress: Progress) -> list[Path]:
+    files = log_files(path)
+    if path.is_dir():
+        others = set(visible_files(path)).difference(files)
+        for note in not_read(path, sorted(each for each in others if not is_run(each))):
+            progress.note(note)
+    return files
 
 
 def _import_file(

@@ -15,12 +15,12 @@ HUMAN, SEMI_SYNTHETIC, SYNTHETIC = ORIGINS = ("human", "semi-synthetic", "synthe
 # After any other ending, such as a limit or a crash, the log may lack the turn that was at fault.
 ORDINARY_ENDINGS = ("", "finished", "user_stop", "agent_stop", "end_turn", "tool_use")
 
+_CUT_SHORT = ("length", "max_tokens", "content_filter")
 _NESTED = ("metadata", "meta", "extra", "extra_info", "info")
-_VERDICTS = ("success", "passed", "resolved", "label", "kto_tag", "outcome")
+_VERDICTS = "success is_success is_correct passed resolved label kto_tag outcome".split()
 # Not "passed": an outcome, as in our own exports, can mark a failure but is no proof of success.
-_REWARD_OF_VERDICT = {"true": 1.0, "1": 1.0, "1.0": 1.0} | dict.fromkeys(
-    ("false", "0", "0.0", "failed", "failure"), 0.0
-)
+_PASSED = ("true", "1", "1.0")
+_FAILED = ("false", "0", "0.0", "no", "fail", "failed", "failure")
 
 
 class BadRecord(Exception):
@@ -73,16 +73,26 @@ def stated_facts(record: Json) -> Json:
 
 
 def is_held_out(facts: Json) -> bool:
-    return facts.get("split") in ("held_out", "test")
+    return facts.get("split", "").strip().lower() in ("held_out", "test")
+
+
+def is_cut_off(record: Json) -> bool:
+    """Does a record, a response or a message say that its reply was stopped short?"""
+    fields = _plain_fields(record)
+    return any(fields.get(key) in _CUT_SHORT for key in ("finish_reason", "stop_reason"))
 
 
 def stated_reward(record: Json) -> float | None:
+    """Where verdicts disagree, as `success` and `resolved` may, the record failed."""
     fields = _plain_fields(record)
     for key in ("reward", "score"):
         if key in fields:
             return as_reward(fields[key])
-    verdicts = (str(fields[key]).lower() for key in _VERDICTS if key in fields)
-    return next((_REWARD_OF_VERDICT[word] for word in verdicts if word in _REWARD_OF_VERDICT), None)
+    stated = {key: str(fields[key]).strip().lower() for key in _VERDICTS if key in fields}
+    # A label may as well be the answer to a question of yes or no.
+    if any(word in _FAILED and (key, word) != ("label", "no") for key, word in stated.items()):
+        return 0.0
+    return 1.0 if any(word in _PASSED for word in stated.values()) else None
 
 
 def as_reward(value: Any) -> float:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic_core import from_json, to_json
 
-from agentsynth.formats.log import NOT_A_TARGET, BadRecord, decoded
+from agentsynth.formats.log import CUT_OFF, NOT_A_TARGET, BadRecord, decoded, is_cut_off
 from agentsynth.records import UNPARSED, Call, Json, Turn
 from agentsynth.text.markup import decode_arguments, split_reasoning
 
@@ -18,6 +18,9 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("tool", "function", "observation", "tool_response", "ipython"), "tool"),
 }
 _LOSS_FLAGS = ("weight", "loss", "train", "training")
+MEDIA = ("images", "videos", "audios")
+_OTHER_TEXTS = ("text", "parts", "message", "value", "output", "result")
+_OTHER_CALLS = ("toolCalls", "tool_call", "function_calls", "functionCall")
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 
 
@@ -32,6 +35,12 @@ def message_list(value: Any) -> list[Json]:
     return messages
 
 
+def with_system(system: Any, turns: list[Turn]) -> list[Turn]:
+    """For formats that keep the system text beside the messages."""
+    text = text_of(system)
+    return [Turn(role="system", content=text), *turns] if text else turns
+
+
 def role_of(message: Json) -> str:
     return str(message.get("role")).strip().lower()
 
@@ -40,6 +49,7 @@ def read_message(message: Json) -> Turn:
     role = _ROLES.get(role_of(message))
     if role is None:
         raise BadRecord("bad_message", f"unknown role {message.get('role')!r:.80}")
+    _refuse_losses(message, role)
     if role == "assistant":
         return _assistant_turn(message)
     if role == "tool":
@@ -52,6 +62,18 @@ def read_message(message: Json) -> Turn:
             or message.get("status") == "error",
         )
     return Turn(role=role, content=text_of(message.get("content")))
+
+
+def _refuse_losses(message: Json, role: Role) -> None:
+    """Read without these fields, a message would seem to say less than it did."""
+    if media := next((key for key in MEDIA if message.get(key)), None):
+        raise BadRecord("not_text", f"a message has {media}")
+    unread = list(_OTHER_TEXTS if message.get("content") is None else ())
+    if role == "assistant" and not message.get("tool_calls"):
+        unread += _OTHER_CALLS
+    if key := next((key for key in unread if message.get(key)), None):
+        known = "tool_calls" if key in _OTHER_CALLS else "content"
+        raise BadRecord("bad_message", f"a message has `{key}`, and only `{known}` is read")
 
 
 def _assistant_turn(message: Json) -> Turn:
@@ -67,7 +89,7 @@ def _assistant_turn(message: Json) -> Turn:
         content=content,
         reasoning=reasoning,
         calls=tuple(read_call(decoded(call)) for call in calls),
-        flaw=NOT_A_TARGET if is_masked(message) else None,
+        flaw=NOT_A_TARGET if is_masked(message) else CUT_OFF if is_cut_off(message) else None,
     )
 
 

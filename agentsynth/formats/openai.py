@@ -1,9 +1,9 @@
 """OpenAI chat: training files, preference files, and requests logged with their responses."""
 
-from agentsynth.formats.log import CUT_OFF, Log, as_context, decoded, stated_facts
-from agentsynth.formats.messages import message_list, read_message, text_of
+from agentsynth.formats.log import CUT_OFF, Log, as_context, decoded, is_cut_off, stated_facts
+from agentsynth.formats.messages import message_list, read_message, with_system
 from agentsynth.formats.preference import pair
-from agentsynth.records import Json, Turn
+from agentsynth.records import Json
 
 
 def recognises(record: Json) -> bool:
@@ -21,14 +21,14 @@ def request_of(record: Json) -> Json:
 def read(record: Json) -> list[Log]:
     request = request_of(record)
     turns = [read_message(message) for message in message_list(request["messages"])]
-    if system := text_of(request.get("system")):
-        turns.insert(0, Turn(role="system", content=system))
+    turns = with_system(request.get("system"), turns)
     log = Log(turns, request.get("tools") or request.get("functions"), facts=stated_facts(request))
     if "preferred_output" in record:
         sides = (message_list(record[key]) for key in ("preferred_output", "non_preferred_output"))
         return pair(log, *([read_message(message) for message in side] for side in sides))
     if "response" in record or "choices" in record:
         _add_response(log, decoded(record.get("response", record)))
+        _drop_echo(log)
     return [log]
 
 
@@ -39,7 +39,7 @@ def _add_response(log: Log, response: object) -> None:
     elif isinstance(response, dict) and response.get("choices"):
         choice = response["choices"][0]
         reply = read_message({"role": "assistant"} | choice["message"])
-        if choice.get("finish_reason") in ("length", "content_filter"):
+        if is_cut_off(choice):
             reply.flaw = CUT_OFF
         log.turns.append(reply)
         log.facts |= stated_facts(response)
@@ -47,3 +47,11 @@ def _add_response(log: Log, response: object) -> None:
         log.turns.append(read_message(response))
     else:
         log.error = f"the request got no reply: {response!r:.200}"
+
+
+def _drop_echo(log: Log) -> None:
+    """A logger that holds the list of messages writes it with the reply already appended."""
+    if len(log.turns) > 1 and not log.error:
+        last, reply = log.turns[-2:]
+        if last.role == "assistant" and (last.content, last.calls) == (reply.content, reply.calls):
+            del log.turns[-2]

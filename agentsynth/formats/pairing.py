@@ -11,8 +11,9 @@ _PLAIN_ERROR = re.compile(
     r"""\s*(?:
         (?:\w*Error|ERROR|error|Exception)\s*: | Error\ (?:executing|calling|while)\b | 错误[:：]
       | Traceback\ \(most\ recent\ call\ last\)
-      | \{\s*"error"\s*:\s*(?:true|"[^"]|\{\s*")
-      | \{\s*"status"\s*:\s*"error"
+      | \{\s*["']error["']\s*:\s*(?:[Tt]rue|"[^"]|'[^']|\{\s*["'])
+      | \{\s*["']status["']\s*:\s*["']error["']
+      | \{\s*["'](?:success|ok)["']\s*:\s*[Ff]alse
     )""",
     re.VERBOSE,
 )

@@ -1,5 +1,6 @@
 """Telling a record's format from its content."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,7 +17,16 @@ from agentsynth.formats import (
     tau,
 )
 from agentsynth.formats.hermes import untag
-from agentsynth.formats.log import BadRecord, Log, stated_facts, stated_reward
+from agentsynth.formats.log import (
+    CUT_OFF,
+    BadRecord,
+    Log,
+    decoded,
+    is_cut_off,
+    stated_facts,
+    stated_reward,
+)
+from agentsynth.formats.messages import MEDIA
 from agentsynth.formats.rows import Unreadable, file_rows
 from agentsynth.records import Json
 
@@ -40,6 +50,7 @@ FORMATS: dict[str, Format] = {
     "openai": openai,
     "alpaca": alpaca,
 }
+_SYSTEM_KEYS = ("system", "system_prompt", "system prompt", "system_message")
 
 
 def file_records(file: Path) -> Iterator[tuple[str, Any]]:
@@ -49,10 +60,33 @@ def file_records(file: Path) -> Iterator[tuple[str, Any]]:
         if isinstance(value, dict) and isinstance(value.get("simulations"), list):
             for index in range(len(value["simulations"])):
                 yield f"{place}.simulations[{index}]", tau.Simulation(value, index)
-        elif place in ("[0]", ":1") and isinstance(value, dict) and "role" in value:
-            yield "", [value, *(message for _, message in rows)]
+        elif place in ("[0]", ":1") and _is_message(value):
+            yield from _conversations([(place, value), *rows])
         else:
             yield place, value
+
+
+def _is_message(value: Any) -> bool:
+    return isinstance(value, dict) and "role" in value and _format_of(value) is None
+
+
+def _conversations(messages: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """A file with a message on each row is one conversation, unless its rows name several."""
+    named: dict[str, list[tuple[str, Any]]] = defaultdict(list)
+    name = ""
+    for place, message in messages:
+        if isinstance(message, dict):
+            name = stated_facts(message).get("conversation", name)
+        named[name].append((place, message))
+    if len(named) == 1:
+        yield "", [message for _, message in messages]
+        return
+    for name, rows in named.items():
+        yield rows[0][0], {"conversation_id": name, "messages": [message for _, message in rows]}
+
+
+def _format_of(record: Json) -> str | None:
+    return next((name for name, reader in FORMATS.items() if reader.recognises(record)), None)
 
 
 def read_record(value: Any) -> tuple[str, list[Log]]:
@@ -71,7 +105,9 @@ def read_record(value: Any) -> tuple[str, list[Log]]:
         for key, item in value.items()
         if item is not None or key in ("response", "reward_info")
     }
-    name = next((name for name, reader in FORMATS.items() if reader.recognises(record)), None)
+    if system := next((record[key] for key in _SYSTEM_KEYS if record.get(key)), None):
+        record["system"] = system
+    name = _format_of(record)
     if name is None:
         raise BadRecord(
             "unknown_format",
@@ -80,8 +116,21 @@ def read_record(value: Any) -> tuple[str, list[Log]]:
     logs = FORMATS[name].read(record)
     facts = stated_facts(record)
     for log in logs:
+        _refuse_media(record, log)
         untag(log)
+        if log.turns and log.turns[-1].role == "assistant" and is_cut_off(record):
+            log.turns[-1].flaw = log.turns[-1].flaw or CUT_OFF
         log.facts = facts | log.facts
         if log.reward is None:
             log.reward = stated_reward(record)
     return name, logs
+
+
+def _refuse_media(record: Json, log: Log) -> None:
+    """A lone `image` may be a container's, so it counts only where a message points to it."""
+    for key in MEDIA:
+        one = key.removesuffix("s")
+        if decoded(record.get(key)) or (
+            record.get(one) and any(f"<{one}>" in turn.content for turn in log.turns)
+        ):
+            raise BadRecord("not_text", f"the record has {key} beside its messages")

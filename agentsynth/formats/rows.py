@@ -12,12 +12,10 @@ from typing import Any, TextIO
 from pydantic_core import from_json
 
 from agentsynth.errors import BadInput
+from agentsynth.formats.folders import log_files
 from agentsynth.formats.parquet import parquet_rows
-from agentsynth.store.run import DATABASE
 
 _NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
-_DATA_FILE = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$|\.parquet$", re.IGNORECASE)
-_INDEX_FILES = {"dataset_info.json"}  # describes the data beside it
 _PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
 _CHUNK = 1 << 22
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
@@ -42,32 +40,11 @@ class Unreadable:
 
 def read_rows(path: Path) -> Iterator[tuple[Position, Any]]:
     """Every value in a file or folder, one at a time. The first unreadable one is an error."""
-    for file in data_files(path):
+    for file in log_files(path):
         for place, value in file_rows(file):
             if isinstance(value, Unreadable):
                 raise BadInput(f"Cannot read {file}{place}: {value.why}.")
             yield Position(file, place), value
-
-
-def data_files(path: Path) -> list[Path]:
-    """The file itself, or a folder's data files, leaving out hidden folders and runs."""
-    if path.is_file():
-        return [path]
-    if not path.is_dir():
-        raise BadInput(f"{path} is not a file or a folder. Check the path.")
-    files = list(_walk(path))
-    if not files:
-        raise BadInput(f"{path} holds no .json, .jsonl, .jsonl.gz or .parquet file.")
-    return files
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    for entry in sorted(folder.glob("[!.]*")):
-        if entry.is_dir():
-            if not entry.is_symlink() and not (entry / DATABASE).exists():
-                yield from _walk(entry)
-        elif _DATA_FILE.search(entry.name) and entry.name not in _INDEX_FILES:
-            yield entry
 
 
 def is_packed(file: Path) -> bool:

@@ -4,7 +4,13 @@ from typing import Any
 
 from agentsynth.formats.hermes import split_calls, split_results
 from agentsynth.formats.log import Log
-from agentsynth.formats.messages import calls_in_json, message_list, read_message, role_of
+from agentsynth.formats.messages import (
+    calls_in_json,
+    message_list,
+    read_message,
+    role_of,
+    with_system,
+)
 from agentsynth.formats.preference import completed, pair
 from agentsynth.records import Json, Turn
 
@@ -15,8 +21,7 @@ def recognises(record: Json) -> bool:
 
 def read(record: Json) -> list[Log]:
     turns = _turns(record.get("conversations", record.get("conversation")))
-    if system := record.get("system"):
-        turns.insert(0, Turn(role="system", content=system))
+    turns = with_system(record.get("system"), turns)
     log = Log(turns, record.get("tools"))
     if record.get("chosen"):
         return pair(log, _turns([record["chosen"]]), _turns([record["rejected"]]))

@@ -9,6 +9,7 @@ from agentsynth.formats.messages import (
     message_list,
     read_message,
     role_of,
+    with_system,
 )
 from agentsynth.formats.preference import completed, pair
 from agentsynth.records import Json, Turn
@@ -17,15 +18,17 @@ from agentsynth.records import Json, Turn
 def recognises(record: Json) -> bool:
     messages = decoded(record.get("messages"))
     return isinstance(messages, list) and (
-        bool(record.keys() & {"rejected_messages", "rejected_response", "label"})
+        bool(record.keys() & {"rejected_messages", "rejected_response"})
+        or (isinstance(record.get("label"), bool) and "response" not in record)
         or any(isinstance(item, dict) and item.get("role") == "tool_call" for item in messages)
     )
 
 
 def read(record: Json) -> list[Log]:
-    turns, tools = _turns(record["messages"]), record.get("tools")
+    system, tools = record.get("system"), record.get("tools") or record.get("functions")
+    turns = with_system(system, _turns(record["messages"]))
     if record.get("rejected_messages"):
-        return pair(Log([], tools), turns, _turns(record["rejected_messages"]))
+        return pair(Log([], tools), turns, with_system(system, _turns(record["rejected_messages"])))
     if rejected := record.get("rejected_response"):  # stands for all that follows the last request
         asked = max(
             (index + 1 for index, turn in enumerate(turns) if turn.role == "user"), default=0

@@ -20,12 +20,32 @@ def table_rows(file: Path) -> list[tuple[int, list[str]]]:
     """(line, cells). The delimiter is the one that splits the rows most evenly."""
     text = _text(file)
     delimiters = "\t,;|" if file.suffix.lower() == ".tsv" else ",;\t|"
+    delimiter = max(delimiters, key=lambda each: _evenness(text, each))
+    # Unless strict, a stray quote swallows every row up to the next one.
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+    rows: list[tuple[int, list[str]]] = []
     try:
-        delimiter = max(delimiters, key=lambda each: _evenness(text, each))
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter)
-        return [(reader.line_num, cells) for cells in reader]
+        for cells in reader:
+            rows.append((reader.line_num, cells))
     except csv.Error as error:
-        raise BadInput(f"{file} is not a valid table: {error}. Check its quotes.") from error
+        if delimiter == "\t":  # most programs write TSV without quoting
+            return [(line, cells.split("\t")) for line, cells in text_lines(file)]
+        line = rows[-1][0] + 1 if rows else 1
+        raise BadInput(
+            f"{file}:{line} has a stray quote ({error}). Put the cell in quotes, and double those"
+            " inside it."
+        ) from error
+    return rows
+
+
+def by_column(place: str, header: list[str], cells: list[str]) -> dict[str, str]:
+    """A column with no name, or with another's, goes by its number."""
+    if any(map(str.strip, cells[len(header) :])):
+        raise BadInput(f"{place} has more cells than its header. Put its text in quotes.")
+    return {
+        name if name.strip() and header.count(name) == 1 else str(number): cell
+        for number, (name, cell) in enumerate(zip(header, cells, strict=False), 1)
+    }
 
 
 def _text(file: Path) -> str:

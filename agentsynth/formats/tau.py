@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agentsynth.formats.log import Log, as_reward
-from agentsynth.formats.messages import message_list, read_message
+from agentsynth.formats.messages import message_list, read_message, with_system
 from agentsynth.records import Json, Turn
 
 _STOP_MARKER = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
@@ -57,8 +57,7 @@ def _tau2(record: Json) -> Log:
     turns = _turns([message for message in messages if _agent_sees(message)])
     if record.get("ticket") and not any(message["role"] == "user" for message in messages):
         turns.insert(0, Turn(role="user", content=record["ticket"]))
-    if record.get("policy"):
-        turns.insert(0, Turn(role="system", content=record["policy"]))
+    turns = with_system(record.get("policy"), turns)
     ending = record.get("termination_reason") or ""
     reward = (record["reward_info"] or {}).get("reward")
     tools = record.get("tool_defs")

@@ -1,5 +1,6 @@
 """Gating other tools' logs, or an existing run again."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
@@ -8,25 +9,28 @@ from pathlib import Path
 from agentsynth.cluster import connected
 from agentsynth.errors import BadInput
 from agentsynth.formats import import_logs
-from agentsynth.formats.rows import data_files
+from agentsynth.formats.folders import log_files
 from agentsynth.gate.pipeline import Gate
 from agentsynth.gate.plugins import Plugin
 from agentsynth.gate.review import collect_reviews
 from agentsynth.gate.settings import GateSettings
 from agentsynth.progress import SILENT, Progress
-from agentsynth.store import Run
+from agentsynth.report import write_report
+from agentsynth.store import Run, is_run
 from agentsynth.store.gatings import latest_gating
 from agentsynth.store.reviews import copy_decisions
 from agentsynth.store.run import DATABASE
 
+StrPath = str | os.PathLike[str]
+
 
 def gate_logs(
-    inputs: Sequence[Path],
+    inputs: Sequence[StrPath],
     settings: GateSettings | None = None,
     *,
-    out: Path | None = None,
-    tools: Path | None = None,
-    system: Path | None = None,
+    out: StrPath | None = None,
+    tools: StrPath | None = None,
+    system: StrPath | None = None,
     anonymize: bool = False,
     plugins: Sequence[Plugin] = (),
     ray: str | None = None,
@@ -36,15 +40,16 @@ def gate_logs(
 
     A run among the inputs is gated again in place, or as a copy if `out` names a new folder.
     """
-    runs = [path for path in inputs if (path / DATABASE).exists()]
-    logs = [path for path in inputs if path not in runs]
+    runs = [path for path in map(Path, inputs) if is_run(path)]
+    logs = [path for path in map(Path, inputs) if path not in runs]
+    tools, system = (Path(file) if file else None for file in (tools, system))
     if len(runs) > 1 or not inputs:
         raise BadInput("Name logs, or one run: runs cannot be gated together.")
     if not logs and (tools or system or anonymize):
         raise BadInput("--tools, --system and --anonymize apply to logs. Name the logs themselves.")
     for path in logs:
-        data_files(path)  # a wrong path should not leave an empty run behind
-    out = out or (runs[0] if runs else Path("runs", logs[0].resolve().name.partition(".")[0]))
+        log_files(path)  # a wrong path should not leave an empty run behind
+    out = Path(out or (runs[0] if runs else f"runs/{logs[0].resolve().name.partition('.')[0]}"))
     source = runs[0] if runs else out
     gate = Gate(with_last_against(settings or GateSettings(), source, progress), plugins)
     with connected(ray) as cluster:
@@ -52,10 +57,12 @@ def gate_logs(
             _copy(source, out)
         with Run.open(out, create=True) as run:
             if logs:
+                collect_reviews(run)  # while they name the records as those were
                 import_logs(
                     run, logs, tools=tools, system=system, anonymize=anonymize, progress=progress
                 )
             gate.run(run, progress, cluster)
+            write_report(run)
     return out
 
 
@@ -63,7 +70,7 @@ def with_last_against(settings: GateSettings, folder: Path, progress: Progress) 
     """Forgetting --against the second time must not let an evaluation set back in."""
     if settings.against or "against" in settings.model_fields_set:
         return settings
-    if not (folder / DATABASE).exists():
+    if not is_run(folder):
         return settings
     with Run.open(folder) as run:
         last = latest_gating(run)

@@ -1,11 +1,13 @@
 """Which log files a run holds, and which of their records it rejected."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
-from agentsynth.records import Drop, Trajectory
+from agentsynth.records import Drop, Trajectory, digest
+from agentsynth.store.ledger import Ledger
 from agentsynth.store.run import Run
 
 ANONYMIZE_KEY = "anonymize_key"  # the run's setting
@@ -23,14 +25,19 @@ class ImportedFile:
 class FileImport:
     """Stages one file's records. The caller's transaction makes them all or nothing."""
 
-    def __init__(self, run: Run, number: int, name: str) -> None:
+    def __init__(self, run: Run, number: int, name: str, reviewed: dict[str, list[str]]) -> None:
         self.name = name
+        self._reviewed = reviewed
         self._run = run
         self._number = number
         self._added = 0
         self._rejected = 0
 
     def add(self, trajectory: Trajectory) -> None:
+        # An id holds the record's position, and a rejection must outlast a line added above it.
+        if self._reviewed and (ids := self._reviewed.get(_content(trajectory))):
+            free = (name for name in ids if not self._run.trajectory(name))
+            trajectory.id = next(free, None) or digest([trajectory.id, ids])
         self._run.add_trajectory(self._number * _POSITIONS_PER_FILE + self._added, trajectory)
         self._added += 1
 
@@ -64,10 +71,11 @@ def begin_import(run: Run, file: Path, sha256: str, options: str) -> FileImport 
             " RETURNING number",
             (name, path, sha256, options),
         ).fetchone()
-        return FileImport(run, number, name)
+        return FileImport(run, number, name, {})
     number, name, *version = earlier
     if version == [sha256, options]:
         return None
+    entry = FileImport(run, number, name, _reviewed(run, name))
     run.db.execute(
         "DELETE FROM trajectories WHERE NOT superseded AND position >= ?1 AND position < ?1 + ?2",
         (number * _POSITIONS_PER_FILE, _POSITIONS_PER_FILE),
@@ -77,7 +85,20 @@ def begin_import(run: Run, file: Path, sha256: str, options: str) -> FileImport 
         "UPDATE imported_files SET sha256 = ?, options = ? WHERE number = ?",
         (sha256, options, number),
     )
-    return FileImport(run, number, name)
+    return entry
+
+
+def _reviewed(run: Run, file: str) -> dict[str, list[str]]:
+    """The ids of a file's trajectories that people have decided on, by their content."""
+    ids = defaultdict(list)
+    for trajectory in filter(None, map(run.trajectory, Ledger(run.folder).by_trajectory)):
+        if trajectory.source and trajectory.source["file"] == file:
+            ids[_content(trajectory)].append(trajectory.id)
+    return ids
+
+
+def _content(trajectory: Trajectory) -> str:
+    return digest([trajectory.outcome, trajectory.tools, trajectory.messages()])
 
 
 def _free_name(run: Run, file: Path) -> str:

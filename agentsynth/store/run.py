@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -19,6 +20,10 @@ DATABASE = "run.db"
 _CACHED_CONTEXTS = 1024
 
 
+def is_run(folder: Path) -> bool:
+    return (folder / DATABASE).exists()
+
+
 class Run:
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
@@ -29,21 +34,24 @@ class Run:
 
     @classmethod
     @contextmanager
-    def open(cls, folder: Path, *, write: bool = False, create: bool = False) -> Iterator["Run"]:
+    def open(
+        cls, folder: str | os.PathLike[str], *, write: bool = False, create: bool = False
+    ) -> Iterator["Run"]:
         """Open a run. Any number may read at once; writers exclude each other."""
-        if not (folder / DATABASE).exists():
+        folder = Path(folder)
+        if not is_run(folder):
             if not create:
                 raise BadInput(f"{folder} is not a run: it has no {DATABASE}. Name a run's folder.")
             # Another process may have made the run since we looked.
             others = folder.is_file() or any(folder.glob("[!.]*"))
-            if others and not (folder / DATABASE).exists():
+            if others and not is_run(folder):
                 raise BadInput(f"{folder} exists and is not a run. Choose another --out.")
             folder.mkdir(parents=True, exist_ok=True)
         try:
             with ExitStack() as stack:
                 if write or create:
                     stack.enter_context(_sole_writer(folder))
-                    if not (folder / DATABASE).exists():
+                    if not is_run(folder):
                         _create(folder)
                 # Under a notebook's event loop, ours runs in another thread while this one waits.
                 db = sqlite3.connect(folder / DATABASE, timeout=30, check_same_thread=False)

@@ -21,6 +21,10 @@ from tests.formats.logs import TOOLS, WEATHER, calling, chat, import_into, jsonl
         ({"resolved": False}, "failed"),
         ({"success": 0.0}, "failed"),
         ({"outcome": "failed"}, "failed"),
+        ({"success": "No"}, "failed"),
+        ({"label": "no"}, "unverified"),
+        ({"is_correct": False}, "failed"),
+        ({"success": True, "resolved": False}, "failed"),
     ],
 )
 def test_rewards_give_outcomes(load, fields, outcome):

@@ -1,0 +1,130 @@
+"""Records that, read carelessly, would give a sample with something missing or doubled."""
+
+import pytest
+
+from agentsynth.errors import BadInput
+from agentsynth.progress import Progress
+from tests.formats.logs import calling, chat, import_into, jsonl, outline, said, targets
+
+ASK, ANSWER = said("user", "Rain?"), said("assistant", "No.")
+EXCHANGE = [("user", "Rain?"), ("assistant", "No.")]
+SIDES = {"chosen": "No.", "rejected": "Yes."}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"question": "Rain?", **SIDES},
+        {"instruction": "Rain?", "input": "", **SIDES},
+        {"messages": [ASK], **SIDES},
+        {"chosen": [ASK, ANSWER], "rejected": [ASK, said("assistant", "Yes.")]},
+    ],
+)
+def test_a_pair_keeps_its_prompt_and_system_text(load, record):
+    chosen, rejected = load(record | {"system": "Be brief."}).trajectories
+    assert (chosen.system, outline(chosen)) == ("Be brief.", EXCHANGE)
+    assert outline(rejected) == [("user", "Rain?"), ("assistant", "Yes.")]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"system_prompt": "Be brief."},
+        {"system": "Be brief.", "label": "billing"},
+        {"system": "Be brief.", "label": True},
+    ],
+)
+def test_system_text_beside_the_messages(load, fields):
+    assert load(chat(**fields)).only.system == "Be brief."
+
+
+@pytest.mark.parametrize(
+    ("record", "reason"),
+    [
+        ({"chosen": "Human: Rain? Assistant: No.", "rejected": "Yes."}, "no_prompt"),
+        ({"prompt": "", "completion": "No."}, "no_prompt"),
+        (chat(" ", system="Be brief."), "no_prompt"),
+        ({"messages": [{"role": "user", "text": "Rain?"}, calling({})]}, "bad_message"),
+        ({"messages": [ASK, calling({}), {"role": "tool", "output": "dry"}]}, "bad_message"),
+        ({"messages": [ASK, ANSWER | {"toolCalls": [{"name": "weather"}]}]}, "bad_message"),
+        ({"messages": [ASK | {"images": ["sky.png"]}, ANSWER]}, "not_text"),
+        (chat("Rain?", images=["sky.png"]), "not_text"),
+        (chat("<image>Rain?", image="sky.png"), "not_text"),
+    ],
+)
+def test_a_record_that_would_lose_a_part_is_rejected(load, record, reason):
+    assert [drop.reason for drop in load(record, chat()).drops] == [reason]
+
+
+def test_what_only_looks_like_a_loss(load):
+    unasked = {"messages": [said("system", "Check the weather."), calling({})]}
+    imported = load(chat(image="python:3.11", images=[]), unasked)
+    assert (len(imported.trajectories), imported.drops) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        "No.",
+        {"choices": [{"message": ANSWER}]},
+        {"type": "message", "content": [{"type": "text", "text": "No."}]},
+    ],
+)
+def test_a_reply_that_is_also_among_the_messages_counts_once(load, response):
+    trajectory = load({"messages": [ASK, ANSWER], "response": response}).only
+    assert (outline(trajectory), targets(trajectory)) == (EXCHANGE, ["No."])
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        chat(finish_reason="length"),
+        chat(metadata={"stop_reason": "max_tokens"}),
+        {"messages": [ASK, ANSWER | {"finish_reason": "length"}]},
+        {"prompt": "Rain?", "completion": "No, but", "finish_reason": "length"},
+    ],
+)
+def test_a_reply_that_was_cut_off_is_no_target(load, record):
+    assert load(record).only.turns[-1].flaw == "cut_off_in_source"
+
+
+@pytest.mark.parametrize("result", ['{"success": false}', "{'error': 'no such city'}"])
+def test_a_result_that_reports_a_failure_is_an_error(load, result):
+    assert load({"messages": [ASK, calling({}), said("tool", result)]}).only.turns[-1].error
+
+
+def test_a_test_split_in_capitals_is_held_out(load):
+    assert load(chat(split="Test")).only.split == "held_out"
+
+
+def test_bare_messages_are_grouped_by_their_conversation(load):
+    rows = [message | {"session_id": name} for message in (ASK, ANSWER) for name in "ab"]
+    trajectories = load(*rows).trajectories
+    assert [outline(each) for each in trajectories] == [EXCHANGE] * 2
+    assert [each.family for each in trajectories] == ["conversation/a", "conversation/b"]
+
+
+def test_records_with_a_role_are_no_bare_messages(load):
+    assert len(load(chat(role="user"), chat(role="admin")).trajectories) == 2
+
+
+def test_a_stray_quote_swallows_no_rows(tmp_path):
+    rows = 'question,answer\n"Rain?,No.\nSnow?,Yes.\nSay "hail",Hail.\n'
+    (tmp_path / "log.csv").write_text(rows)
+    with pytest.raises(BadInput, match=r"log\.csv:2 has a stray quote"):
+        import_into(tmp_path / "run", tmp_path / "log.csv")
+    (tmp_path / "log.tsv").write_text(rows.replace(",", "\t"))
+    asked = [
+        t.turns[0].content for t in import_into(tmp_path / "run", tmp_path / "log.tsv").trajectories
+    ]
+    assert asked == ['"Rain?', "Snow?", 'Say "hail"']
+
+
+def test_files_of_a_folder_that_are_not_read_are_named(tmp_path):
+    (folder := tmp_path / "logs").mkdir()
+    for name in "agent.jsonl", "agent.jsonl.1", "README.md":
+        (folder / name).write_text(jsonl(chat()))
+    progress, notes = Progress(), []
+    progress.note = notes.append
+    import_into(tmp_path / "run", folder, progress=progress)
+    assert notes == [f"Not read in {folder}: agent.jsonl.1."]
