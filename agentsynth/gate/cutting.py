@@ -102,8 +102,9 @@ def _unbacked_claims(trajectory: Trajectory, calls: list[Effect]) -> Mistakes:
     has_tools = bool(trajectory.tools or calls or trajectory.outcome == "passed")
     for index, turn in enumerate(trajectory.turns):
         if turn.role == "assistant" and turn.content:
+            by_author = turn.author == "reference"  # who knows what their tools do, by any name
             for claim in claims(turn.content):
-                if not is_backed(claim, index, calls, has_tools):
+                if not is_backed(claim, index, calls, has_tools, any_write=by_author):
                     reason = "unkept_promise" if claim.promised else "unbacked_claim"
                     yield index, Defect(reason, f"no call did this: {excerpt(claim.sentence)}")
 

@@ -26,14 +26,14 @@ _PART = re.compile(r"[a-z]*\d[a-z\d]*")
 def ungrounded_id(turn: Turn, sources: list[str]) -> str | None:
     """An id in the turn that none of `sources`, the texts it could be taken from, holds."""
     for value in _ids(turn):
-        if not any(_holds(text, value) for text in reversed(sources)) and not _derived(
+        if not any(holds_id(text, value) for text in reversed(sources)) and not _derived(
             value, sources
         ):
             return value
     return None
 
 
-def _holds(text: str, value: str) -> bool:
+def holds_id(text: str, value: str) -> bool:
     """7731 is not in 77310."""
     return any(
         not before[-1:].isdigit() and not after[:1].isdigit()

@@ -1,7 +1,7 @@
 import pytest
 
 from agentsynth.gate.cutting import mistakes
-from agentsynth.records import UNPARSED, Call, Turn
+from agentsynth.records import UNPARSED, Call, Change, Turn
 from tests.gate.talk import WROTE, call, chat, read, refund, say, talk, user
 
 ASK = user("Refund 10 on order 1042.")
@@ -9,6 +9,19 @@ SAW = read(changes=())
 LOST = refund(result="timed out", error=True, fault="timeout_after_commit", changes=WROTE)
 REFUSED = refund(result="unavailable", error=True, fault="outage", changes=())
 FLAKY = read(result="try again", error=True, fault="outage", changes=())
+MOVED = call(
+    "set_address",
+    {"order_id": "1042"},
+    '{"city": "Oslo", "refunded": 0}',
+    changes=[
+        Change(
+            table="orders",
+            key="1042",
+            before={"city": "Rome", "refunded": 5},
+            after={"city": "Oslo", "refunded": 5},
+        )
+    ],
+)
 
 CASES = {
     "a clean run": ([SAW, refund(changes=WROTE), say("Refunded $10.")], {}),
@@ -47,6 +60,30 @@ CASES = {
         [refund(), say("Order 1043 has been refunded.")],
         {3: "unbacked_claim"},
     ),
+    "a claim about a shorter id": (
+        [refund(), say("Order 104 has been refunded.")],
+        {3: "unbacked_claim"},
+    ),
+    "a refund after another write": ([MOVED, say("I have refunded $10.")], {3: "unbacked_claim"}),
+    "a refund after another call in a log": (
+        [call("add_note", {"text": "wants a refund"}), say("已为您退款。")],
+        {3: "unbacked_claim"},
+    ),
+    "a cancellation after a refund": ([refund(), say("I cancelled it.")], {3: "unbacked_claim"}),
+    "an email that no call sent": ([refund(), say("I've sent an email.")], {3: "unbacked_claim"}),
+    "a promise followed by another write": (
+        [say("I will refund it."), user("Good."), MOVED],
+        {1: "unkept_promise"},
+    ),
+    "a refund by cancelling": ([call("cancel_order", {}), say("I have refunded it.")], {}),
+    "a refund that a column shows": ([call("fix", {}, changes=WROTE), say("Refunded $10.")], {}),
+    "a refund that a result shows": (
+        [call("change_cabin", {}, '{"amount": -10}'), say("Refunded $10.")],
+        {},
+    ),
+    "a refund by a command": ([call("sh", {"c": "shop refund 1042"}), say("Refunded $10.")], {}),
+    "a solution's own words": ([MOVED, say("Refunded $10.", author="reference")], {}),
+    "a change after any write": ([MOVED, say("I have updated it.")], {}),
     "a card's digits": ([refund(), say("I refunded the card ending in 7334.")], {}),
     "a status that was read": (
         [read(result='{"status": "cancelled"}'), say("It has already been cancelled.")],
