@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agentsynth.gate.embeddings import USE_MULTILINGUAL, Embeddings
 from agentsynth.gate.encoders import Encoder, ModelUnavailable
-from agentsynth.gate.evaluation import Item, read_items
+from agentsynth.gate.evaluation import Item, read_items, unread
 from agentsynth.gate.neighbours import Neighbour, NeighbourIndex, passages
 from agentsynth.gate.ngrams import NgramIndex, Overlap
 from agentsynth.gate.scenario_tasks import ScenarioTasks, holds_scenarios
@@ -27,7 +27,9 @@ class EvaluationSets:
         self.suites = Suites(paths)
         paths = [path for path in paths if not is_baseline(path)]
         self.tasks = ScenarioTasks([path for path in paths if holds_scenarios(path)])
-        self.items = [i for path in paths if not holds_scenarios(path) for i in read_items(path)]
+        texts = [path for path in paths if not holds_scenarios(path)]
+        self.items = [item for path in texts for item in read_items(path)]
+        self.unread = [note for path in texts for note in unread(path)]
         self.ngrams = NgramIndex(self.items, settings.run)
         self.questions: dict[str, Item] = {}
         if settings.embeddings and self.items:
@@ -71,6 +73,7 @@ class Decontaminate(Stage):
         if against.items:
             how = "" if against.questions else ", by exact wording only"
             yield f"Decontaminated against {len(against.items):,} evaluation texts{how}."
+        yield from against.unread
         if against.ngrams.too_short:
             yield f"{against.ngrams.too_short:,} evaluation texts of one word were not looked for."
         if self._not_understood:

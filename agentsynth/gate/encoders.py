@@ -1,6 +1,5 @@
 """Models that turn texts into vectors: ONNX in this process, or an embeddings endpoint."""
 
-import asyncio
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agentsynth.cluster import Cluster
+from agentsynth.concurrency import gather, run_blocking
 from agentsynth.errors import InfrastructureError
 from agentsynth.models import Client, Endpoint
 
@@ -180,12 +180,12 @@ class EndpointEncoder:
         return self
 
     def encode(self, texts: list[str]) -> Vectors:
-        return asyncio.run(self._encode([text[:MAX_CHARACTERS] for text in texts]))
+        return run_blocking(self._encode([text[:MAX_CHARACTERS] for text in texts]))
 
     async def _encode(self, texts: list[str]) -> Vectors:
         async with Client(self._endpoint) as client:
             parts = (texts[at : at + PER_REQUEST] for at in range(0, len(texts), PER_REQUEST))
-            return np.concatenate(await asyncio.gather(*(self._ask(client, p) for p in parts)))
+            return np.concatenate(await gather(self._ask(client, part) for part in parts))
 
     async def _ask(self, client: Client, texts: list[str]) -> Vectors:
         def read(answer: Any) -> Vectors:

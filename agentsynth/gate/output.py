@@ -2,20 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from pathlib import Path
 
 from pydantic_core import to_json
 
-from agentsynth.files import write_together
 from agentsynth.gate.texts import ContextCache
 from agentsynth.records import Drop, Json, Trajectory
 
 SAMPLES = "samples.jsonl"
 REJECTED = "rejected.jsonl"
-
-
-def write_lines(path: Path, lines: Iterable[bytes]) -> None:
-    write_together({path: lines})
 
 
 def encode(value: object) -> bytes:

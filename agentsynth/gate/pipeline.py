@@ -18,10 +18,10 @@ from agentsynth.gate.encoders import encoder_for
 from agentsynth.gate.judge import AWAITING_REVIEW, Judge, refuse_own_work
 from agentsynth.gate.leaks import redact
 from agentsynth.gate.plugins import Plugin, PluginStage, load_plugin
-from agentsynth.gate.review import QUEUE, Reviewed, collect_reviews, spot_inspection, write_queue
+from agentsynth.gate.review import Reviewed, collect_reviews, spot_inspection, write_queue
 from agentsynth.gate.screening import Screening
 from agentsynth.gate.semantic import Semantic
-from agentsynth.gate.settings import GateSettings, JudgeSettings
+from agentsynth.gate.settings import GateSettings
 from agentsynth.gate.stage import Candidates, Stage, apply
 from agentsynth.models import Endpoint, keep_loaded
 from agentsynth.progress import SILENT, Progress
@@ -37,7 +37,7 @@ from agentsynth.store.gatings import (
 from agentsynth.store.groups import mined_logs, refuse_as_evaluation
 from agentsynth.store.imports import import_drops
 from agentsynth.store.model_calls import ModelCalls
-from agentsynth.store.reviews import Review
+from agentsynth.store.reviews import QUEUE, Review
 
 BATCH = 256  # trajectories in memory at a time
 
@@ -48,23 +48,19 @@ class Gate:
         self.settings = settings = settings.anchored()
         self._plugins = [*map(load_plugin, settings.plugins), *plugins]
         self._encoder = encoder_for(settings.embeddings)
-        self._judge = None if "judge" in settings.skip else settings.judge
+        self.judge = None if "judge" in settings.skip else settings.judge
         self._against = None
         if settings.against and "decontaminate" not in settings.skip:
             self._against = EvaluationSets(settings.against, settings.decontaminate, self._encoder)
 
     @property
     def judges_everything(self) -> bool:
-        return self._judge is not None and self._judge.share == 1
+        return self.judge is not None and self.judge.share == 1
 
     def expect_data_by(self, model: str) -> None:
         """Refuse now, rather than after the rollouts, if this model is also the judge."""
-        if self._judge:
-            refuse_own_work(self._judge, model)
-
-    @property
-    def judge(self) -> JudgeSettings | None:
-        return self._judge
+        if self.judge:
+            refuse_own_work(self.judge, model)
 
     def checks(self, run: Run, progress: Progress = SILENT) -> list[Stage]:
         """The stages that judge each sample by itself. `run` keeps the models' answers."""
@@ -75,7 +71,7 @@ class Gate:
         """Gate the whole run. A `cluster` does the cutting, the rules and the embedding."""
         refuse_as_evaluation(mined_logs(run), self.settings.against)
         reviews = collect_reviews(run)
-        reviewed = Reviewed(reviews, self.settings.batch.spot_check)
+        reviewed = Reviewed(run, reviews, self.settings.batch.spot_check)
         encoder = self._encoder.on(cluster) if cluster else self._encoder
         embeddings = Embeddings(encoder, ModelCalls(run), progress)
         screening = Screening(self.settings)
@@ -92,7 +88,7 @@ class Gate:
         verdicts = Verdicts.begin(run, self.settings.model_dump(mode="json"))
         progress.start("Gating", count_to_cut(run))
         with ExitStack() as stack:
-            for model in (self._judge, self.settings.embeddings):
+            for model in (self.judge, self.settings.embeddings):
                 if isinstance(model, Endpoint):  # or each batch would load it again
                     stack.enter_context(keep_loaded(model))
             _decide(screening.over(_batches(run), cluster), later, verdicts, progress)
@@ -123,7 +119,7 @@ class Gate:
         return self._unskipped(
             Decontaminate(self._against, run, embeddings) if self._against else None,
             *map(PluginStage, self._plugins),
-            Judge(self._judge, ModelCalls(run), reviews, progress) if self._judge else None,
+            Judge(self.judge, ModelCalls(run), reviews, progress) if self.judge else None,
         )
 
     def _unskipped(self, *stages: Stage | None) -> list[Stage]:
@@ -134,7 +130,7 @@ class Gate:
             "decontaminate": None
             if self._against
             else "no evaluation set was named with --against",
-            "judge": None if self._judge else "no judge is set in --config",
+            "judge": None if self.judge else "no judge is set in --config",
             **{stage.name: stage.not_run for stage in stages},
             **dict.fromkeys(self.settings.skip, "skipped"),
         }
@@ -155,7 +151,7 @@ class Gate:
     ) -> list[Inspection]:
         """A check of every sample removes its defects; a spot check leaves their like behind."""
         limits, reasons = self.settings.batch, verdicts.reasons()
-        partial = self._judge is not None and self._judge.share < 1
+        partial = self.judge is not None and self.judge.share < 1
         return [
             Inspection(
                 "the rules",

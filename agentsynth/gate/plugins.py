@@ -40,6 +40,11 @@ class PluginStage(Stage):
         if self.name in (*STAGES, "cutting", "review", "import"):
             raise BadInput(f"A plug-in is named {self.name}, like a built-in stage. Rename it.")
         self._stage = plugin() if isinstance(plugin, type) else _EachSample(plugin)
+        if type(self._stage).finish is not Stage.finish:
+            raise BadInput(
+                f"The plug-in {self.name} has a `finish`, which would come too late to drop"
+                " anything. Give each verdict from `check`."
+            )
 
     def check(self, batch: list[Candidates]) -> list[Verdict]:
         try:
@@ -48,7 +53,13 @@ class PluginStage(Stage):
             raise BadInput(
                 f"The plug-in {self.name} raised {error!r}. Fix it and rerun."
             ) from error
-        for _, defect in verdicts:
+        in_batch = {candidates.trajectory.id for candidates in batch}
+        for sample, defect in verdicts:
+            if str(sample).rpartition(":")[0] not in in_batch or not isinstance(sample, str):
+                raise BadInput(
+                    f"The plug-in {self.name} named {sample!r:.80}, which it cannot drop."
+                    " Name the `id` of a sample in the batch that it was given."
+                )
             if not isinstance(defect, Defect):
                 raise BadInput(f"The plug-in {self.name} gave {defect!r}, not a Defect or None.")
         return verdicts

@@ -4,17 +4,17 @@ import heapq
 from collections.abc import Iterable, Iterator
 
 from agentsynth.errors import BadInput
+from agentsynth.files import write_together
 from agentsynth.formats import read_rows
 from agentsynth.gate.batch import Inspection, void_cause
 from agentsynth.gate.cutting import cut
 from agentsynth.gate.decisions import Decisions
-from agentsynth.gate.output import encode, write_lines
+from agentsynth.gate.output import encode
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, lot
 from agentsynth.records import Drop, Json, Sample
 from agentsynth.store import Run
 from agentsynth.store.gatings import CUT_OUTCOMES, Gating, Verdicts
-from agentsynth.store.reviews import QUEUE as QUEUE
-from agentsynth.store.reviews import Review, add_reviews, latest_reviews
+from agentsynth.store.reviews import QUEUE, Review, add_reviews, latest_reviews
 
 
 class Reviewed(Stage):
@@ -22,23 +22,27 @@ class Reviewed(Stage):
 
     name = "review"
 
-    def __init__(self, reviews: dict[str, Review], spot_check: int) -> None:
+    def __init__(self, run: Run, reviews: dict[str, Review], spot_check: int) -> None:
         self._reviews = reviews
         self._size = spot_check
         self._decisions = Decisions()
         self._rejected: dict[int, str] = {}  # by what an exact copy shares with them
         self.spot_check: list[str] = []
+        for sample in (_sample(run, each.sample) for each in reviews.values() if not each.accepted):
+            # Rejecting a failed episode says nothing against its first turns.
+            if sample and sample.trajectory.outcome in CUT_OUTCOMES:
+                (decision,) = self._decisions.of(Candidates(sample.trajectory, [sample.turn]))
+                self._rejected.setdefault(decision.exact, decision.id)
 
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
         ids = [sample.id for candidates in batch for sample in candidates.samples()]
         self.spot_check = _draw(self.spot_check + ids, self._size)
-        if all(review.accepted for review in self._reviews.values()):
+        if not self._rejected:
             return
         for candidates in batch:
             for decision in self._decisions.of(candidates):
                 review = self._reviews.get(decision.id)
                 if review and not review.accepted:
-                    self._rejected.setdefault(decision.exact, decision.id)
                     yield decision.id, Defect("rejected", review.reason or "no reason was given")
                 elif not review and (original := self._rejected.get(decision.exact)):
                     # Otherwise dedup would keep this copy in the rejected sample's place.
@@ -94,7 +98,7 @@ def write_queue(run: Run, questions: dict[str, str]) -> None:
     """`questions` says why each sample is in the queue."""
     samples = (_sample(run, sample_id) for sample_id in questions)
     rows = (_row(sample, questions[sample.id]) for sample in samples if sample)
-    write_lines(run.folder / QUEUE, (encode(row) + b"\n" for row in rows))
+    write_together({run.folder / QUEUE: (encode(row) + b"\n" for row in rows)})
 
 
 def _row(sample: Sample, why: str) -> Json:

@@ -114,7 +114,9 @@ class GateSettings(Record):
         from agentsynth.scenario.document import Document  # slow to import, and seldom needed
 
         try:
-            Document(path)  # for its limits on size, depth and aliases
+            # It limits size, depth and aliases, and finds keys that are given twice.
+            if problems := Document(path).problems:
+                raise BadInput("\n".join(problems))
             settings = cls.model_validate(yaml.safe_load(path.read_bytes()) or {})
         except OSError as error:
             raise BadInput(f"Cannot read {path}: {error.strerror}.") from error

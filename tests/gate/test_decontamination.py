@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import json
 
@@ -7,7 +8,9 @@ import pytest
 
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.gate import Gate, GateSettings
+from agentsynth.gate.encoders import encoder_for
 from agentsynth.gate.evaluation import read_items
+from agentsynth.models import Endpoint
 from agentsynth.records import Request, Task
 from agentsynth.store import Run
 from tests.gate.talk import chat, gate, read, say, talk, user, write_rows
@@ -99,6 +102,15 @@ FILES = {
     "strings.json": json.dumps([EIGHT, COMMA]),
     "splits.json": json.dumps({"dev": [[EIGHT, "geo"]], "test": [[COMMA, "way"]]}),
     "wrapped.json": json.dumps({"about": "v2", "data": [{"q": EIGHT}, {"q": COMMA}]}),
+    "plural.json": json.dumps({"questions": [{"q": EIGHT}, {"q": COMMA}]}),
+    "by_id.json": json.dumps({"a": {"q": EIGHT}, "b": {"q": COMMA}}),
+    "license_quiz.jsonl": json.dumps(EIGHT) + "\n" + json.dumps(COMMA),
+    "initial.json": json.dumps([{"initial_prompt": q, "goal": "x"} for q in (EIGHT, COMMA)]),
+    "typed.json": json.dumps([{"question_type": "geo", "body": q} for q in (EIGHT, COMMA)]),
+    "parts.json": json.dumps([[{"role": "User", "parts": [{"text": q}]}] for q in (EIGHT, COMMA)]),
+    "messages_as_text.json": json.dumps(
+        [{"messages": json.dumps([{"role": "user", "content": q}])} for q in (EIGHT, COMMA)]
+    ),
     "chat.jsonl": "\n".join(
         json.dumps(
             {
@@ -119,6 +131,36 @@ def test_files_as_people_save_them(tmp_path, name):
     (tmp_path / name).write_bytes(FILES[name].encode())
     for path in tmp_path / name, tmp_path:
         assert [item.text for item in read_items(path)] == [EIGHT, COMMA]
+        assert all(item.is_question for item in read_items(path))
+
+
+@pytest.mark.parametrize(
+    "content", ["book a table,dining\nreport a problem,help\n", "book a table\nreport a problem\n"]
+)
+def test_an_item_is_not_lost_as_a_header(tmp_path, content):
+    (tmp_path / "eval.csv").write_text(content)
+    assert [item.text for item in read_items(tmp_path)] == ["book a table", "report a problem"]
+
+
+def test_files_of_a_folder_that_are_not_read_are_named(tmp_path):
+    (folder := tmp_path / "eval").mkdir()
+    write_rows(folder / "a.jsonl", [EIGHT])
+    (folder / "b.xlsx").touch()
+    (folder / "LICENSE").touch()
+    settings = {"against": [folder], "decontaminate": {"embeddings": False}}
+    assert (
+        f"Not read in {folder}: b.xlsx." in gate(tmp_path, only=["decontaminate"], **settings).notes
+    )
+
+
+def test_a_run_gives_the_requests_that_failed_too(tmp_path):
+    played = [
+        chat("a", EIGHT),
+        talk("b", user(COMMA), user("Yes, go.", act="yes"), outcome="failed"),
+    ]
+    folder = gate(tmp_path, played, only=[]).folder
+    for path in folder, tmp_path:
+        assert [item.text for item in read_items(path)] == [EIGHT, COMMA]
 
 
 def test_parquet_and_gzip(tmp_path):
@@ -134,6 +176,7 @@ def test_parquet_and_gzip(tmp_path):
         ("empty.jsonl", b"", "holds no text"),
         ("numbers.json", b"[1, 2]", "holds no text"),
         ("broken.jsonl", b'{"q": "a b"}\n{"q": \n', "broken.jsonl:2"),
+        ("commas.csv", f"question\n{COMMA}\n{COMMA}\n{COMMA}".encode(), "more cells than"),
         ("utf16.csv", EIGHT.encode("utf-16"), "UTF-8"),
         ("gbk.txt", CHINESE.encode("gbk"), "UTF-8"),
     ],
@@ -158,6 +201,8 @@ tasks:
     slots: {name: text}
     say: "Wave to {{ name }}."
     solution: [{call: greet, args: {name: "{{ name }}"}}, {reply: Hello.}]
+cases:
+  - {task: greet, seed: 1, slots: {name: Cy}}
 """
 TOOLKIT = '''
 def greet(name: str) -> str:
@@ -174,9 +219,12 @@ def test_a_scenario_folder_matches_on_task_and_slots(tmp_path):
     (tmp_path / "eval").mkdir()
     (tmp_path / "eval/shop.yaml").write_text(SCENARIO)
     (tmp_path / "eval/shop.py").write_text(TOOLKIT)
+    write_rows(tmp_path / "eval/questions.jsonl", [EIGHT])
     chats = [chat("log", "Greet Ada.")]
     with Run.open(tmp_path / "run", create=True) as run:
-        for position, name in enumerate(["greet.Ada", "greet.Bo", "wave.Bo", "other.Ada"]):
+        for position, name in enumerate(
+            ["greet.Ada", "greet.Bo", "greet.Cy", "wave.Bo", "other.Ada"]
+        ):
             template, person = name.split(".")
             origin = {"scenario": "shop", "template": template}
             requests = [Request(text="Hi", slots={"name": person})]
@@ -185,5 +233,18 @@ def test_a_scenario_folder_matches_on_task_and_slots(tmp_path):
             chats.append(chat(name, "Worded otherwise.", **origin))
         run.commit()
     gated = gate(tmp_path, chats, only=["decontaminate"], against=[tmp_path / "eval"])
-    assert gated.reasons == dict.fromkeys(["greet.Ada:1", "wave.Bo:1"], "evaluation_task")
+    assert gated.reasons == dict.fromkeys(
+        ["greet.Ada:1", "greet.Cy:1", "wave.Bo:1"], "evaluation_task"
+    )
     assert "1 trajectories could not match" in gated.notes
+    assert f"against the tasks of {tmp_path / 'eval'}, by their names and slots" in gated.notes
+    assert f"Not read in {tmp_path / 'eval'}: questions.jsonl." in gated.notes
+
+
+def test_an_embeddings_endpoint_works_under_a_running_loop(server):
+    server.answer = lambda *_: {"data": [{"index": 0, "embedding": [1, 0]}]}
+
+    async def in_a_notebook():
+        return encoder_for(Endpoint(model="m", base_url=server.url)).encode(["a"])
+
+    assert asyncio.run(in_a_notebook()).tolist() == [[1, 0]]

@@ -82,6 +82,32 @@ def test_plugins_from_a_config_file(tmp_path):
     assert [drop["stage"] for drop in rows(folder / "rejected.jsonl")] == ["no_cats"]
 
 
+def test_paths_may_be_strings(tmp_path):
+    logs = write_rows(tmp_path / "logs.jsonl", [log("cat")])
+    folder = gate_logs([str(logs)], out=str(tmp_path / "run"))
+    with Run.open(str(folder)) as run:
+        assert latest_gating(run).kept == 1
+    assert json.loads((folder / "report.json").read_text())["samples"]["kept"] == 1
+
+
+@pytest.mark.parametrize("asked", [["bird", "cat", "dog"], ["dog"], ["dog", "dog", "cat"]])
+def test_a_rejection_follows_its_record_to_another_line(tmp_path, asked):
+    logs = write_rows(tmp_path / "logs.jsonl", [log("cat"), log("dog")])
+    settings = GateSettings(skip=["semantic"])
+    folder = gate_logs([logs], settings, out=tmp_path / "run")
+    dog = rows(folder / "samples.jsonl")[1]["id"]
+    write_rows(folder / "review.jsonl", [{"id": dog, "accept": False}])
+    gate_logs([write_rows(logs, map(log, asked))], settings, out=folder)
+    kept = [sample["prompt"][0]["content"] for sample in rows(folder / "samples.jsonl")]
+    assert kept == [each for each in asked if each != "dog"]
+
+
+def test_a_rejection_takes_an_earlier_copy_too(tmp_path):
+    folder = gate(tmp_path, [chat("a", "cat"), chat("b", "cat")], only=[]).folder
+    write_rows(folder / "review.jsonl", [{"id": "b:1", "accept": False}])
+    assert gate(tmp_path, only=[]).reasons == {"a:1": "copy_of_rejected", "b:1": "rejected"}
+
+
 class Crashes(Stage):
     name = "crashes"
 
@@ -89,7 +115,20 @@ class Crashes(Stage):
         raise KeyError("oops")
 
 
-@pytest.mark.parametrize("plugin", [Crashes, lambda sample: False])
+class Late(Stage):
+    def check(self, batch):
+        return []
+
+    def finish(self):
+        yield "b:1", Defect("late", "")
+
+
+class NamesATrajectory(Stage):
+    def check(self, batch):
+        yield "b", Defect("dog", "")
+
+
+@pytest.mark.parametrize("plugin", [Crashes, Late, NamesATrajectory, lambda sample: False])
 def test_a_broken_plugin_passes_nothing_and_leaves_the_last_gating(tmp_path, plugin):
     before = gate(tmp_path, [chat("a", "cat")], only=[])
     with pytest.raises(BadInput, match="plug-in"):
@@ -157,6 +196,7 @@ def test_gating_again_remembers_the_evaluation_set(tmp_path):
         ("skip: [dedupe]", "the stages are rules"),
         ("judge: {model: m, base_url: 'http://localhost', kind: reward}", "set min_score"),
         ("plugins: [absent.py:check]", "Cannot load the plug-in"),
+        ("against: [a.txt]\nagainst: []", "against: is given twice"),
         ("- rules", "dictionary"),
         ("skip: [", "not valid YAML"),
     ],
