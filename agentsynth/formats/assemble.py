@@ -46,7 +46,7 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
     turns = turns[leading:]
     if all(turn.role != "assistant" for turn in turns) and not log.error and log.reward is None:
         raise BadRecord("no_assistant_turn", "the conversation has no assistant message")
-    if _answers_nothing(turns, system):
+    if _answers_nothing(turns, system) and not log.error:
         raise BadRecord("no_prompt", "the assistant's reply follows no request that could be read")
     _attribute(turns, facts.get("model", ""))
     tools = read_tools(log.tools) or supplied.tools

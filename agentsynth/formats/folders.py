@@ -11,7 +11,7 @@ _ROWS = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$|\.parquet$", re.IGNORECASE)
 _PLAIN = (".txt", ".csv", ".tsv")
 # Files that describe the data beside them. `license_plates.csv` is none.
 _ABOUT_THE_DATA = re.compile(
-    r"(licen[cs]e|readme|notice)([._-][\w.-]+\.(txt|md)|\.\w+|-\w+)?|dataset_infos?\.json",
+    r"(licen[cs]e|readme|notice)(?-i:[-_][A-Z\d.-]+)?(\.(txt|md|rst))?|dataset_infos?\.json",
     re.IGNORECASE,
 )
 _NAMED = 5

@@ -21,8 +21,12 @@ def table_rows(file: Path) -> list[tuple[int, list[str]]]:
     text = _text(file)
     delimiters = "\t,;|" if file.suffix.lower() == ".tsv" else ",;\t|"
     delimiter = max(delimiters, key=lambda each: _evenness(text, each))
+    _, *later = text.partition("\n")[0].split(delimiter)
+    spaced = bool(later) and all(cell.startswith(" ") for cell in later)
     # Unless strict, a stray quote swallows every row up to the next one.
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=spaced, strict=True
+    )
     rows: list[tuple[int, list[str]]] = []
     try:
         for cells in reader:

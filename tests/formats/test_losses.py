@@ -128,3 +128,8 @@ def test_files_of_a_folder_that_are_not_read_are_named(tmp_path):
     progress.note = notes.append
     import_into(tmp_path / "run", folder, progress=progress)
     assert notes == [f"Not read in {folder}: agent.jsonl.1."]
+
+
+def test_a_space_after_each_comma_is_no_part_of_the_text(tmp_path):
+    (tmp_path / "log.csv").write_text("question, answer\nRain?, No.\n")
+    assert outline(import_into(tmp_path / "run", tmp_path / "log.csv").only) == EXCHANGE

@@ -105,6 +105,7 @@ FILES = {
     "plural.json": json.dumps({"questions": [{"q": EIGHT}, {"q": COMMA}]}),
     "by_id.json": json.dumps({"a": {"q": EIGHT}, "b": {"q": COMMA}}),
     "license_quiz.jsonl": json.dumps(EIGHT) + "\n" + json.dumps(COMMA),
+    "license_quiz.txt": f"{EIGHT}\n{COMMA}",
     "initial.json": json.dumps([{"initial_prompt": q, "goal": "x"} for q in (EIGHT, COMMA)]),
     "typed.json": json.dumps([{"question_type": "geo", "body": q} for q in (EIGHT, COMMA)]),
     "parts.json": json.dumps([[{"role": "User", "parts": [{"text": q}]}] for q in (EIGHT, COMMA)]),
