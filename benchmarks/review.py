@@ -7,6 +7,7 @@ a pseudo-terminal. A time runs from a key being written until the expected text 
 The command's CPU time over the same span is given too, as other work on the machine spares it.
 """
 
+import argparse
 import fcntl
 import os
 import pty
@@ -138,7 +139,10 @@ def visit(terminal: Terminal, times: dict[str, list[Times]]) -> None:
         timed(f"filter {query}", ENTER, *listed(f"Trajectories {query} +run order"))
 
 
-def main(small: Path, big: Path) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", type=Path, nargs=2, metavar="RUN")
+    small, big = parser.parse_args().runs
     if not big.exists():
         multiply(small, big)
     times: dict[str, list[Times]] = defaultdict(list)
@@ -161,4 +165,4 @@ def main(small: Path, big: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main()

@@ -76,11 +76,10 @@ def command(runs: tuple[Path, ...], out: Path, **choices: Any) -> None:
     """
     from agentsynth.cli.display import progress_bar, say
     from agentsynth.export import Options, export
-    from agentsynth.store import Run
 
     options = Options(other_runs=runs[1:], **choices)
-    with Run.open(runs[0]) as opened, progress_bar() as progress:
-        summary = export(opened, out, options, progress)
+    with progress_bar() as progress:
+        summary = export(runs[0], out, options, progress)
     for line in _lines(summary):
         say(line)
 

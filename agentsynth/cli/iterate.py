@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @click.argument("scenarios", type=PATH)
 @click.option("--model", required=True, metavar="M", help="The model to start from.")
 @options.base_url
+@options.agent
 @click.option("--train", required=True, metavar="COMMAND", help="Trains and serves the next model.")
 @click.option(
     "--rounds", metavar="N", type=COUNT, default=3, show_default=True, help="Times to train."

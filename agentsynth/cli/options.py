@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -15,9 +16,12 @@ if TYPE_CHECKING:
     from agentsynth.models import Endpoint
 
 
-def _count(text: str) -> int:
-    """click.IntRange itself would print its range beside every such option."""
-    return int(click.IntRange(min=1).convert(text, None, None))
+def _count(value: str | int) -> int:
+    """click.IntRange would print its range beside every such option."""
+    with suppress(ValueError):
+        if (count := int(value)) > 0:
+            return count
+    raise click.BadParameter(f"{value} is not a whole number above 0.")
 
 
 PATH = click.Path(path_type=Path)

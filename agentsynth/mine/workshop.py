@@ -98,9 +98,8 @@ class Workshop:
             self.progress.advance()
         for scenario in self.scenarios:
             self._folder.add(scenario, [t for t in tasks[old:] if t.scenario == scenario.name])
-        if bare := sum(
-            bool(o.group.training_cases and not o.group.held_out_cases) for o, _ in orders
-        ):
+        groups = (lead.group for lead, _ in orders)
+        if bare := sum(not group.held_out_cases for group in groups if group.training_cases):
             self.notes.append(f"{bare} groups hold nothing out: no unused entities could be drawn.")
         self.notes += self._cautions([task for task in tasks[old:] if task.split == "train"])
 

@@ -65,4 +65,4 @@ def test_the_reference_agent_is_refused_where_a_language_model_is_needed(line):
 
 
 def test_a_count_starts_at_one():
-    assert "Invalid value for '--tasks': 0 is not in the range" in refusal("simulate a --tasks 0")
+    assert "Invalid value for '--tasks': 0 is not a whole number" in refusal("simulate a --tasks 0")
