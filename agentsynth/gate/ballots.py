@@ -70,7 +70,7 @@ async def cast(client: Client, settings: JudgeSettings, ballot: Json) -> Vote:
         return Vote(await client.post("../pooling", body, _reward), "")  # beside /v1, in vLLM
     reply = await client.chat(ballot["messages"], temperature=ballot["temperature"])
     text = reply.turn.content
-    scores = _SCORE.findall(text) if reply.finish_reason != "length" else []
+    scores = [] if reply.cut_off else _SCORE.findall(text)
     return Vote(float(scores[-1]) if scores else None, text[:400])
 
 

@@ -108,3 +108,9 @@ def test_a_failed_spot_check_voids_the_batch(judge):
     assert all(sample["meta"]["void"] for sample in gated.samples)
     # Judging every sample leaves no unseen defect behind.
     assert judge(votes=1).gating.void is None
+
+
+def test_a_score_in_an_answer_that_was_cut_off_is_none(judge, server):
+    choice = {"message": {"content": "Score: 5, unless"}, "finish_reason": "repetition"}
+    server.answer = lambda *_: {"choices": [choice]}
+    assert judge(answers("good")).reasons == {"good:1": "no_verdict"}
