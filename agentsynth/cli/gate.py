@@ -44,7 +44,7 @@ def command(
     from agentsynth.cli.display import progress_bar
     from agentsynth.cli.summary import print_summary, refuse_void
     from agentsynth.gate import gate_logs
-    from agentsynth.report import write_report
+    from agentsynth.report import build_report
     from agentsynth.store import Run
 
     settings = options.gate_settings(config, against)
@@ -60,7 +60,7 @@ def command(
             ray=ray,
             progress=progress,
         )
-    with Run.open(folder, write=True) as run:
-        report = write_report(run)
+    with Run.open(folder) as run:
+        report = build_report(run)
     print_summary(report, folder)
     refuse_void(report)
