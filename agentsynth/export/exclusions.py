@@ -7,12 +7,8 @@ from agentsynth.export.fingerprints import action, opening, situations
 from agentsynth.gate.suites import HeldOut
 from agentsynth.records import Trajectory, digest
 from agentsynth.store import Run
+from agentsynth.store.holding_out import held_out_trajectories
 from agentsynth.store.ledger import Ledger
-
-_HELD_OUT_IDS = (
-    "SELECT id FROM trajectories WHERE NOT superseded"
-    " AND instr(data, 'held_out') AND json_extract(data, '$.split') = 'held_out'"
-)
 
 
 class Exclusions:
@@ -57,8 +53,7 @@ class Exclusions:
         return None
 
     def _read_held_out(self, run: Run, *, by_opening: bool) -> None:
-        names = [name for (name,) in run.db.execute(_HELD_OUT_IDS)]
-        for trajectory in filter(None, map(run.trajectory, names)):
+        for trajectory in held_out_trajectories(run):
             self._families.add(trajectory.family)
             if by_opening:
                 key = opening(trajectory)

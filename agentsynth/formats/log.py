@@ -58,6 +58,7 @@ _FACTS = {
     "executed": ("executed", "tool_results"),  # of our own samples and exports
     "edited": (EDITED,),
 }
+_HELD_OUT = "held_out heldout holdout test validation valid val dev eval evaluation".split()
 _FACT_OF_KEY = {key: fact for fact, keys in _FACTS.items() for key in keys}
 
 
@@ -73,7 +74,7 @@ def stated_facts(record: Json) -> Json:
 
 
 def is_held_out(facts: Json) -> bool:
-    return facts.get("split", "").strip().lower() in ("held_out", "test")
+    return facts.get("split", "").strip().lower().replace("-", "_") in _HELD_OUT
 
 
 def is_cut_off(record: Json) -> bool:

@@ -1,7 +1,7 @@
 """Which turns of a good trajectory are mistakes: they stay as context and are never targets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from agentsynth.gate.backing import is_backed
 from agentsynth.gate.effects import Effect, effects, named_like_a_read
@@ -15,10 +15,13 @@ _ASKS_AGAIN = re.compile(r"\b(?:again|re-?check|double.check|refresh|yet|still)\
 class Cutting(Stage):
     name = "cutting"
 
+    def __init__(self, held_out_families: Container[str] = ()) -> None:
+        self._held_out = held_out_families
+
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
         for candidates in batch:
             trajectory = candidates.trajectory
-            if trajectory.split == "held_out":
+            if trajectory.split == "held_out" or trajectory.family in self._held_out:
                 held_out = Defect("held_out", f"family {trajectory.family} is kept for evaluation")
                 yield from ((sample.id, held_out) for sample in candidates.samples())
             else:

@@ -65,7 +65,7 @@ class Gate:
     def checks(self, run: Run, progress: Progress = SILENT) -> list[Stage]:
         """The stages that judge each sample by itself. `run` keeps the models' answers."""
         embeddings = Embeddings(self._encoder, ModelCalls(run), progress)
-        return [*Screening(self.settings).stages, *self._checks(run, embeddings, {}, progress)]
+        return [*Screening(self.settings, run).stages, *self._checks(run, embeddings, {}, progress)]
 
     def run(self, run: Run, progress: Progress = SILENT, cluster: Cluster | None = None) -> None:
         """Gate the whole run. A `cluster` does the cutting, the rules and the embedding."""
@@ -74,7 +74,7 @@ class Gate:
         reviewed = Reviewed(run, reviews, self.settings.batch.spot_check)
         encoder = self._encoder.on(cluster) if cluster else self._encoder
         embeddings = Embeddings(encoder, ModelCalls(run), progress)
-        screening = Screening(self.settings)
+        screening = Screening(self.settings, run)
         # All that can find fault with a sample runs before it can displace its duplicates.
         later = self._checks(run, embeddings, reviews, progress)
         later += self._unskipped(

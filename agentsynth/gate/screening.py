@@ -10,6 +10,8 @@ from agentsynth.gate.rules import Rules
 from agentsynth.gate.settings import GateSettings
 from agentsynth.gate.stage import Candidates, Stage, apply
 from agentsynth.records import Drop, Trajectory
+from agentsynth.store import Run
+from agentsynth.store.holding_out import held_out_trajectories
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,11 @@ class _Screened:
 
 
 class Screening:
-    def __init__(self, settings: GateSettings) -> None:
+    def __init__(self, settings: GateSettings, run: Run) -> None:
+        cutting = Cutting({each.family for each in held_out_trajectories(run)})
         self._rules = Rules(settings.rules)
         self.stages: list[Stage] = [
-            stage for stage in (Cutting(), self._rules) if stage.name not in settings.skip
+            stage for stage in (cutting, self._rules) if stage.name not in settings.skip
         ]
 
     def over(

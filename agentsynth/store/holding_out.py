@@ -1,7 +1,9 @@
-"""Taking tasks that a run has already stored out of training."""
+"""What a run has stored, and keeps out of training."""
 
 import json
+from collections.abc import Iterator
 
+from agentsynth.records import Trajectory
 from agentsynth.store.run import Run
 
 
@@ -13,3 +15,11 @@ def hold_out(run: Run, tasks: list[str]) -> None:
                 f" WHERE {column} IN (SELECT value FROM json_each(?))",
                 (json.dumps(tasks),),
             )
+
+
+def held_out_trajectories(run: Run) -> Iterator[Trajectory]:
+    found = run.db.execute(
+        "SELECT id FROM trajectories WHERE NOT superseded"
+        " AND instr(data, 'held_out') AND json_extract(data, '$.split') = 'held_out'"
+    )
+    return filter(None, (run.trajectory(name) for (name,) in found.fetchall()))

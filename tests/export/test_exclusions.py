@@ -22,16 +22,18 @@ def exported(run, format="trl", **options):
     return summary.files["train"].read_text(), summary
 
 
-def test_a_log_of_a_held_out_family_is_left_out(run, tmp_path):
+@pytest.mark.parametrize("split", ["test", "Validation", "held-out"])
+def test_a_log_of_a_held_out_family_is_left_out(run, tmp_path, split):
     records = [
         {"instruction": "EXAM", "output": "A", "task_id": 1},
-        {"instruction": "EXAM", "output": "B", "task_id": 1, "split": "test"},
+        {"instruction": "EXAM", "output": "B", "task_id": 1, "split": split},
         {"instruction": "Hello", "output": "Hi.", "task_id": 2},
     ]
     (tmp_path / "log.jsonl").write_text(jsonl(*records))
     import_logs(run, [tmp_path / "log.jsonl"])
     text, _ = exported(fill(run, []))
-    assert "Hello" in text and "EXAM" not in text
+    for written in (text, (run.folder / "samples.jsonl").read_text()):
+        assert "Hello" in written and "EXAM" not in written
 
 
 @pytest.mark.parametrize("order", ["1", "2"], ids=["its own request", "a later request"])
