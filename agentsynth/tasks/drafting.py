@@ -90,9 +90,12 @@ class Drafter:
         if self.generator is None:
             raise DoesNotApply("it needs --generator-model")
         try:
-            return (await self.generator.chat([{"role": "user", "content": prompt}])).turn.content
+            reply = await self.generator.chat([{"role": "user", "content": prompt}])
         except (ContextOverflow, UnparseableOutput) as error:
             raise DoesNotApply(str(error)) from error
+        if reply.cut_off:
+            raise DoesNotApply("the generator model's answer was cut off")
+        return reply.turn.content
 
     def _rng(self, part: str) -> Random:
         return Random(f"{self.seed}/{part}")

@@ -131,6 +131,18 @@ def test_a_models_rewrite_must_read_back(run, stub, tmp_path, rewrite, read_back
     assert any("rude of till applied to no draw" in note for note in report.notes) != kept
 
 
+def test_a_rewrite_that_was_cut_off_is_not_used(run, stub, tmp_path):
+    def answer(body):
+        if "JSON" in body["messages"][0]["content"]:
+            return say(json.dumps({"order": "4107", "amount": "$10"}))
+        return say("Refund $10 on order 4107, or else I", finish="length")
+
+    stub.answer = answer
+    path = till.write(tmp_path / "s", modes={"rude": {"rewrite_as": "Make it rude."}})
+    (task,) = tasks_of(run(path, generator_model=stub.endpoint()))
+    assert task.modes == ()
+
+
 @pytest.fixture(scope="module")
 def library():
     return load_scenarios(till.ROOT / "scenarios")
