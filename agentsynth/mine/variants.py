@@ -1,9 +1,11 @@
 """New cases aimed at a group: variants, their contrast twins, and a held-out share of both."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from random import Random
 
 from agentsynth.concurrency import gather
+from agentsynth.gate.suites import HeldOut
 from agentsynth.mine.conditions import Traits, in_order
 from agentsynth.mine.leads import Lead, Parent
 from agentsynth.mine.neighbours import Neighbours, cells_meeting, harder
@@ -22,14 +24,21 @@ _PASSES = 3  # over the variants that are still lacking
 class Splits:
     """Who is spoken for. No entity is both trained on and held out."""
 
+    suite: HeldOut
+    reserved: set[tuple[str, str]]  # scenario and template, of those with only held-out cases
     entities: dict[str, set[str]] = field(
         default_factory=lambda: {"train": set(), "held_out": set()}
     )
     tasks: set[str] = field(default_factory=set)
 
     def admits(self, traits: Traits, split: str) -> bool:
+        task = traits.task
+        if split == "train" and (
+            (task.scenario, task.template) in self.reserved or self.suite.among(task.families)
+        ):
+            return False
         other = self.entities["train" if split == "held_out" else "held_out"]
-        return traits.task.id not in self.tasks and other.isdisjoint(traits.entities)
+        return task.id not in self.tasks and other.isdisjoint(traits.entities)
 
     def add(self, traits: Traits, split: str) -> None:
         self.tasks.add(traits.task.id)
@@ -43,6 +52,10 @@ class Spawner:
     lineage: Json  # what all cases share
     seed: int
     tasks: list[Task]  # of the folder, old and new
+
+    @cached_property
+    def _generators(self) -> dict[str, str | None]:
+        return {name: each.generator for name, each in self.neighbours.scenarios.items()}
 
     async def spawn(self, lead: Lead, count: int) -> None:
         """Bring the group up to `count` variants, as far as its scenario has that many."""
@@ -72,6 +85,9 @@ class Spawner:
     def _keep(self, traits: Traits, split: str, lineage: Json) -> bool:
         if admitted := self.splits.admits(traits, split):
             self.splits.add(traits, split)
+            # This mark is what keeps a model's calls from running without a sandbox.
+            if generator := self._generators[traits.task.scenario]:
+                lineage = lineage | {"generator": generator}
             update = {"split": split, "lineage": self.lineage | lineage}
             self.tasks.append(traits.task.model_copy(update=update))
         return admitted

@@ -89,7 +89,13 @@ class Workshop:
             for scenario in self.scenarios
             for case in self._folder.cases.get(scenario, ())
         )
-        old, splits = len(tasks), self._splits(neighbours, tasks, orders)
+        exams = await gather(  # the run may not have played them all
+            drawing.pinned(scenario, case)
+            for scenario in self.scenarios
+            for case in scenario.spec.cases
+            if case.split == "held_out"
+        )
+        old, splits = len(tasks), self._splits(neighbours, [*tasks, *exams], orders)
         lineage: Json = {"run": self.run.folder.resolve().name}
         lineage |= {LOGS: self.selection.logs} if self.selection.logs else {}
         spawner = Spawner(neighbours, splits, lineage, self.seed, tasks)
@@ -107,43 +113,22 @@ class Workshop:
         """Why the new training cases may not be fit to train on as they are."""
         if against := " ".join(f"--against {path}" for path in self.selection.against):
             yield f"Variants are not decontaminated. Simulate them with {against}."
-        suite = HeldOut(self.selection.held_out)
-        if asking := sum(bool(suite.among(task.families)) for task in training):
-            yield (
-                f"{asking:,} training cases have a request of the held-out suite."
-                " Simulate them with --against and its baseline."
-            )
         varied = {task.scenario for task in training}
-        for scenario in (each for each in self.scenarios if each.name in varied):
-            if unseen := self._unseen_held_out_cases(scenario):
-                yield (
-                    f"The run lacks {unseen:,} held-out cases of {scenario.name}, so training cases"
-                    " may be about the same entities. Simulate all its cases, and mine that run."
-                )
-            if not scenario.authored:
+        for scenario in self.scenarios:
+            if scenario.name in varied and not scenario.authored:
                 yield (
                     f"A model wrote the tasks of {scenario.name}, and only their own cases were"
-                    " checked. Run `check` on the variants, read them, and always name a --sandbox."
+                    " checked. Run `check` on the variants, and read them."
                 )
-
-    def _unseen_held_out_cases(self, scenario: Scenario) -> int:
-        """Those whose entities `_splits` could not know."""
-        unseen = {(c.task, c.seed) for c in scenario.spec.cases if c.split == "held_out"}
-        unseen -= {(case.task, case.seed) for case in self._folder.cases.get(scenario, ())}
-        if unseen:
-            unseen -= {(task.template, task.seed) for task in self._tasks_of_the_run()}
-        return len(unseen)
-
-    def _tasks_of_the_run(self) -> Iterator[Task]:
-        return filter(None, map(self.run.task, self.run.task_positions()))
 
     def _splits(self, neighbours: Neighbours, cases: list[Task], orders: list[Order]) -> Splits:
         """The run's own samples get trained on too, and what it holds out stays held out."""
-        splits = Splits()
+        reserved = {(each.name, task) for each in self.scenarios for task in _only_held_out(each)}
+        splits = Splits(HeldOut(self.selection.held_out), reserved)
         splits.entities["held_out"] |= self.selection.held_out
         for task in cases:
             splits.add(neighbours.traits(task), task.split)
-        for task in self._tasks_of_the_run():
+        for task in filter(None, map(self.run.task, self.run.task_positions())):
             scenario = neighbours.scenarios.get(task.scenario)
             if task.split == "train" and task.family not in self.selection.held_out:
                 splits.entities["train"].add(task.family)
@@ -152,6 +137,11 @@ class Workshop:
         for lead, _ in orders:
             splits.entities["train"] |= lead.entities
         return splits
+
+
+def _only_held_out(scenario: Scenario) -> set[str]:
+    cases = scenario.spec.cases
+    return {case.task for case in cases} - {case.task for case in cases if case.split == "train"}
 
 
 def _own_scenarios(

@@ -42,9 +42,15 @@ class Scenario:
     fingerprint: dict[str, str]  # a digest of each source, under a name fit for messages
 
     @property
+    def generator(self) -> str | None:
+        """The model that wrote its tasks, if one did."""
+        marked = (case.lineage for case in self.spec.cases if "generator" in case.lineage)
+        return next((str(lineage["generator"]) for lineage in marked), None)
+
+    @property
     def authored(self) -> bool:
         """No model wrote its calls, so they may run where there is no sandbox."""
-        return not any("generator" in case.lineage for case in self.spec.cases)
+        return self.generator is None
 
     def locale(self, language: str) -> Locale:
         glossary = self.spec.glossary.get(cast(Language, language), {})

@@ -1,11 +1,13 @@
-"""What mining says where its training cases may not be fit to train on."""
+"""Mining keeps evaluation out of its training cases, and says what it cannot vouch for."""
 
+import re
 from pathlib import Path
 
 import pytest
 
 from agentsynth.gate import GateSettings, gate_logs
 from agentsynth.mine import mine
+from agentsynth.scenario import load_scenarios
 from tests import till
 from tests.mine import desk
 from tests.stub_server import say
@@ -24,31 +26,51 @@ def notes(folder, out):
     return " ".join(mine(folder, out=out, variants=4, sandbox="local").notes)
 
 
-def test_held_out_cases_that_the_run_did_not_play(failed, tmp_path):
-    path = desk.write(tmp_path / "s", cases=CASES, **STATUS)
-    assert "The run lacks 2 held-out cases" in notes(failed(path, tasks=1), tmp_path / "few")
-    assert "lacks" not in notes(failed(path, tasks=3), tmp_path / "all")
+def trained_on(folder, run):
+    played = till.trajectories(run(folder, tasks=None, out=folder.with_suffix(".run")).run)
+    return [each for each in played if each.split == "train"]
 
 
-def test_tasks_that_a_model_wrote(failed, tmp_path):
+def test_held_out_cases_that_the_run_did_not_play(failed, run, tmp_path):
+    ten = {"sql": "SELECT id AS \"order\" FROM orders WHERE id LIKE '500_'"}
+    cases = [CASES[bool(n)] | {"slots": {"order": f"500{n}"}} for n in range(9)]
+    tasks = {"status": desk.TASKS["status"] | {"draw": ten}}
+    path = desk.write(tmp_path / "s", cases=cases, tasks=tasks, failure_modes={})
+    notes(failed(path, tasks=1), tmp_path / "out")
+    said = " ".join(each.turns[0].content for each in trained_on(tmp_path / "out", run))
+    assert set(re.findall(r"500\d", said)) == {"5000", "5009"}
+
+
+def test_a_task_with_only_held_out_cases_gets_no_training_variant(run, weak_model, tmp_path):
+    tasks = dict.fromkeys(("status", "exam"), desk.TASKS["status"])
+    cases = [{"task": "exam", "seed": 0, "split": "held_out"}] + [
+        {"task": "status", "seed": n, "language": "zh", "modes": ["transient_error"] * (n % 2)}
+        for n in range(16)
+    ]
+    modes = {"transient_error": None}
+    path = desk.write(tmp_path / "s", cases=cases, tasks=tasks, failure_modes=modes)
+    folder = run(path, tasks=None, model=weak_model.endpoint()).run
+    mine(folder, out=tmp_path / "out", variants=24, sandbox="local")
+    mined = {(case.task, case.split) for case in desk.cases(tmp_path / "out")}
+    assert mined == {("status", "train"), ("status", "held_out"), ("exam", "held_out")}
+
+
+def test_variants_of_a_models_tasks_still_need_a_sandbox(failed, tmp_path):
     path = desk.write(tmp_path / "s", cases=[CASES[0] | {"lineage": {"generator": "m"}}], **STATUS)
     assert "A model wrote the tasks of till" in notes(failed(path), tmp_path / "out")
+    (mined,) = load_scenarios(tmp_path / "out")
+    assert not mined.authored
 
 
 def test_variants_with_a_request_of_a_suite_under_another_name(failed, run, tmp_path):
     path = desk.write(tmp_path / "s", **STATUS)
     folder = failed(path)
-    assert "held-out suite" not in notes(folder, tmp_path / "free")
-    played = till.trajectories(run(tmp_path / "free", tasks=None, out=tmp_path / "played").run)
-    family = next(
-        each.family
-        for each in played
-        if each.split == "train" and each.family != till.trajectories(folder)[0].family
-    )
+    notes(folder, tmp_path / "free")
+    families = {each.family for each in trained_on(tmp_path / "free", run)}
+    family = min(families - {till.trajectories(folder)[0].family})
     failed(path, held_out=[family.replace("till/", "former/")])
-    assert "1 training cases have a request of the held-out suite" in notes(
-        folder, tmp_path / "out"
-    )
+    notes(folder, tmp_path / "out")
+    assert family not in {each.family for each in trained_on(tmp_path / "out", run)}
 
 
 def test_the_suggested_command_keeps_the_runs_evaluation_sets_out(failed, tmp_path):
