@@ -85,7 +85,7 @@ def build(folder):
         save(project / name, text)
     shutil.copy(project / "library.py", project / "scenarios")
     weights = tiny.model(max_position_embeddings=4096)
-    weights.generation_config.eos_token_id = list(range(1, tiny.VOCABULARY, 4))  # it says little
+    weights.lm_head.weight.data[weights.config.eos_token_id] *= 20  # so that it soon stops
     for name in MODELS:
         tiny.save(project / name, weights)
     simulate(project / "scenarios", tasks=32, sandbox="local", out=folder / "run")

@@ -104,6 +104,15 @@ def play(path):
         assert episodes.passed == episodes.total > 0
 
 
+@pytest.mark.parametrize(
+    "example", ["ls", "agentsynth check absent/ || true", "echo $set_in_another_block"]
+)
+def test_a_command_that_does_not_run_fails_its_page(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(AssertionError):
+        shell.run(example)
+
+
 def test_the_tutorial_shows_the_files_that_ship():
     shown = {block.text for block in blocks("tutorial")}
     for name in ("library.py", "library.yaml", "train.py"):
