@@ -19,7 +19,7 @@ from agentsynth.gate import Gate, GateSettings, Stage
 from agentsynth.models import Endpoint
 from agentsynth.models.scoring import Scorer, open_scorer
 from agentsynth.progress import SILENT, Progress
-from agentsynth.store.run import DATABASE
+from agentsynth.store import is_run
 
 _ROWS_AT_ONCE = 1024
 
@@ -134,7 +134,7 @@ def _check_out(data: Path, out: Path, source: Source) -> None:
             raise BadInput(f"{path} is a folder. Name a file for --out.")
         if path.exists() and path.samefile(data):
             raise BadInput(f"That would overwrite {data}. Name another --out.")
-    if (out.resolve().parent / DATABASE).exists():
+    if is_run(out.resolve().parent):
         raise BadInput(f"{out} is inside a run, whose files are its own. Name another --out.")
     if source.is_text == (out.suffix.lower() == ".jsonl"):
         kind = data.suffix or "text" if source.is_text else ".jsonl"

@@ -15,9 +15,8 @@ from agentsynth.models import Endpoint
 from agentsynth.models.scoring import Scorer
 from agentsynth.progress import Progress
 from agentsynth.records import digest
-from agentsynth.store import Run
+from agentsynth.store import Run, is_run
 from agentsynth.store.model_calls import ModelCalls
-from agentsynth.store.run import DATABASE
 
 # Each change as (its passage's number, start, end, new text), and the row's counts.
 _ENTRY = TypeAdapter(tuple[list[tuple[int, int, int, str]], Tokens])
@@ -35,7 +34,7 @@ def workspace(out: Path, model: Endpoint | Scorer, progress: Progress) -> Iterat
             yield run
         return
     folder = out.with_name(f".{out.name}.edit")
-    if (folder / DATABASE).exists():
+    if is_run(folder):
         progress.note("Resuming. Rows that were scored with these settings are not scored again.")
     with Run.open(folder, create=True) as run:
         try:

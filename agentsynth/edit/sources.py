@@ -19,8 +19,7 @@ from agentsynth.formats.rows import Unreadable, is_packed
 from agentsynth.formats.tables import TABLES, TEXTS
 from agentsynth.gate import GateSettings
 from agentsynth.gate.output import encode
-from agentsynth.store import Run
-from agentsynth.store.run import DATABASE
+from agentsynth.store import Run, is_run
 
 _LINE = re.compile(r":\d+")
 _PART = re.compile(r"^:(\D.*)\[\d+\]$")  # of a document such as {"train": [...], "test": [...]}
@@ -50,7 +49,7 @@ class Source:
 
 @contextmanager
 def open_source(data: Path, field: str | None) -> Iterator[Source]:
-    if (data / DATABASE).exists():
+    if is_run(data):
         with Run.open(data) as run:
             gating = usable_gating(run)
             documents = partial(run_documents, run, gating)

@@ -24,6 +24,8 @@ def read(record: Json) -> list[Log]:
     chosen, rejected = (_turns(record[side], "assistant") for side in ("chosen", "rejected"))
     if chosen and chosen[0].role != "assistant":  # each side repeats the prompt
         prompt.turns = [] if chosen[0].role == "system" else with_system(system, [])
+    elif chosen and prompt.turns[-len(chosen) :] == chosen:  # `messages` holds the chosen side too
+        del prompt.turns[-len(chosen) :]
     return pair(prompt, chosen, rejected)
 
 

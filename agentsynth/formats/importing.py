@@ -25,6 +25,9 @@ from agentsynth.store.imports import (
     import_drops,
     imported_files,
 )
+from agentsynth.store.ledger import Ledger
+
+_READERS = 2  # raise it when a record comes to be read differently, so that files are read again
 
 
 def import_logs(
@@ -44,13 +47,14 @@ def import_logs(
     files = [file for path in paths for file in _files(Path(path), progress)]
     supplied = _read_supplied(tools, system)
     anonymizer = _anonymizer(run, anonymize)
-    options = digest([supplied.system, supplied.tools])
+    options = digest([_READERS, supplied.system, supplied.tools])
+    reviewed = Ledger(run.folder).by_trajectory
     progress.start("Importing")
     for file in files:
         with file.open("rb") as content:
             fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
         with run.transaction():
-            if entry := begin_import(run, file, fingerprint, options):
+            if entry := begin_import(run, file, fingerprint, options, reviewed):
                 _import_file(file, entry, supplied, anonymizer, progress)
             else:
                 progress.note(f"{file} is already in the run.")

@@ -38,7 +38,9 @@ def message_list(value: Any) -> list[Json]:
 def with_system(system: Any, turns: list[Turn]) -> list[Turn]:
     """For formats that keep the system text beside the messages."""
     text = text_of(system)
-    return [Turn(role="system", content=text), *turns] if text else turns
+    if not text or (turns and (turns[0].role, turns[0].content) == ("system", text)):
+        return turns
+    return [Turn(role="system", content=text), *turns]
 
 
 def role_of(message: Json) -> str:

@@ -26,7 +26,7 @@ from agentsynth.formats.log import (
     stated_facts,
     stated_reward,
 )
-from agentsynth.formats.messages import MEDIA
+from agentsynth.formats.messages import MEDIA, with_system
 from agentsynth.formats.rows import Unreadable, file_rows
 from agentsynth.records import Json
 
@@ -50,7 +50,7 @@ FORMATS: dict[str, Format] = {
     "openai": openai,
     "alpaca": alpaca,
 }
-_SYSTEM_KEYS = ("system", "system_prompt", "system prompt", "system_message")
+_SYSTEM_KEYS = ("system_prompt", "system prompt", "system_message")
 
 
 def file_records(file: Path) -> Iterator[tuple[str, Any]]:
@@ -78,11 +78,14 @@ def _conversations(messages: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]
         if isinstance(message, dict):
             name = stated_facts(message).get("conversation", name)
         named[name].append((place, message))
-    if len(named) == 1:
+    if len(named.keys() - {""}) <= 1:
         yield "", [message for _, message in messages]
         return
     for name, rows in named.items():
-        yield rows[0][0], {"conversation_id": name, "messages": [message for _, message in rows]}
+        record: Json = {"conversation_id": name, "messages": [message for _, message in rows]}
+        for facts in (stated_facts(row) for _, row in reversed(rows) if isinstance(row, dict)):
+            record |= {key: facts[key] for key in ("split", "user", "time") if key in facts}
+        yield f"{rows[0][0]}+", record  # not a line's place: the record is more than that line
 
 
 def _format_of(record: Json) -> str | None:
@@ -105,8 +108,6 @@ def read_record(value: Any) -> tuple[str, list[Log]]:
         for key, item in value.items()
         if item is not None or key in ("response", "reward_info")
     }
-    if system := next((record[key] for key in _SYSTEM_KEYS if record.get(key)), None):
-        record["system"] = system
     name = _format_of(record)
     if name is None:
         raise BadRecord(
@@ -115,7 +116,11 @@ def read_record(value: Any) -> tuple[str, list[Log]]:
         )
     logs = FORMATS[name].read(record)
     facts = stated_facts(record)
+    # Beside a system message, such a field is a copy of it, its template or its name.
+    system = next((record[key] for key in _SYSTEM_KEYS if record.get(key)), None)
     for log in logs:
+        if all(turn.role != "system" for turn in log.turns[:1]):
+            log.turns = with_system(system, log.turns)
         _refuse_media(record, log)
         untag(log)
         if log.turns and log.turns[-1].role == "assistant" and is_cut_off(record):

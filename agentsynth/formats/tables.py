@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from pathlib import Path
 
 from agentsynth.errors import BadInput
@@ -46,8 +47,9 @@ def by_column(place: str, header: list[str], cells: list[str]) -> dict[str, str]
     """A column with no name, or with another's, goes by its number."""
     if any(map(str.strip, cells[len(header) :])):
         raise BadInput(f"{place} has more cells than its header. Put its text in quotes.")
+    uses = Counter(header)
     return {
-        name if name.strip() and header.count(name) == 1 else str(number): cell
+        name if name.strip() and uses[name] == 1 else str(number): cell
         for number, (name, cell) in enumerate(zip(header, cells, strict=False), 1)
     }
 

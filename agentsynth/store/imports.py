@@ -1,13 +1,12 @@
 """Which log files a run holds, and which of their records it rejected."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
 from agentsynth.records import Drop, Trajectory, digest
-from agentsynth.store.ledger import Ledger
 from agentsynth.store.run import Run
 
 ANONYMIZE_KEY = "anonymize_key"  # the run's setting
@@ -55,7 +54,9 @@ class FileImport:
         )
 
 
-def begin_import(run: Run, file: Path, sha256: str, options: str) -> FileImport | None:
+def begin_import(
+    run: Run, file: Path, sha256: str, options: str, reviewed: Container[str]
+) -> FileImport | None:
     """Make room for a file, removing an earlier version. None if the run holds this one."""
     path = str(file.resolve())
     # A file with the same name and bytes elsewhere is the same file, moved.
@@ -75,26 +76,19 @@ def begin_import(run: Run, file: Path, sha256: str, options: str) -> FileImport 
     number, name, *version = earlier
     if version == [sha256, options]:
         return None
-    entry = FileImport(run, number, name, _reviewed(run, name))
-    run.db.execute(
-        "DELETE FROM trajectories WHERE NOT superseded AND position >= ?1 AND position < ?1 + ?2",
-        (number * _POSITIONS_PER_FILE, _POSITIONS_PER_FILE),
-    )
+    its_own = "FROM trajectories WHERE NOT superseded AND position >= ?1 AND position < ?1 + ?2"
+    positions = number * _POSITIONS_PER_FILE, _POSITIONS_PER_FILE
+    found = run.db.execute(f"SELECT id {its_own} ORDER BY position", positions)
+    ids = defaultdict(list)  # of those that people have decided on, by their content
+    for trajectory in filter(None, [run.trajectory(each) for (each,) in found if each in reviewed]):
+        ids[_content(trajectory)].append(trajectory.id)
+    run.db.execute(f"DELETE {its_own}", positions)
     run.db.execute("DELETE FROM import_rejections WHERE file = ?", (number,))
     run.db.execute(
         "UPDATE imported_files SET sha256 = ?, options = ? WHERE number = ?",
         (sha256, options, number),
     )
-    return entry
-
-
-def _reviewed(run: Run, file: str) -> dict[str, list[str]]:
-    """The ids of a file's trajectories that people have decided on, by their content."""
-    ids = defaultdict(list)
-    for trajectory in filter(None, map(run.trajectory, Ledger(run.folder).by_trajectory)):
-        if trajectory.source and trajectory.source["file"] == file:
-            ids[_content(trajectory)].append(trajectory.id)
-    return ids
+    return FileImport(run, number, name, ids)
 
 
 def _content(trajectory: Trajectory) -> str:

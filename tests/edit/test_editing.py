@@ -222,6 +222,14 @@ def test_a_run_gives_its_kept_turns_and_they_never_pass_for_human(tmp_path):
             export(run, tmp_path / "mixed", Options("trl", human=[summary.out]))
 
 
+def test_bare_messages_come_out_as_one_row_for_each_conversation(tmp_path):
+    talk = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": SAID}]
+    data = jsonl(tmp_path / "in.jsonl", *(m | {"session_id": s} for s in "ab" for m in talk))
+    written = rows(swap(data).out)
+    assert [len(row.get("messages", ())) for row in written] == [2, 2]
+    assert all(row["edited_tokens"] for row in written)
+
+
 def test_a_task_held_out_since_the_gate_is_not_written(tmp_path):
     talks = [trajectory(name, [user(name), say(SAID)]) for name in ("mug", "exam")]
     with Run.open(tmp_path / "run", create=True) as run:

@@ -4,6 +4,8 @@ import pytest
 
 from agentsynth.errors import BadInput
 from agentsynth.progress import Progress
+from agentsynth.records import digest
+from agentsynth.store import Run
 from tests.formats.logs import calling, chat, import_into, jsonl, outline, said, targets
 
 ASK, ANSWER = said("user", "Rain?"), said("assistant", "No.")
@@ -17,6 +19,7 @@ SIDES = {"chosen": "No.", "rejected": "Yes."}
         {"question": "Rain?", **SIDES},
         {"instruction": "Rain?", "input": "", **SIDES},
         {"messages": [ASK], **SIDES},
+        {"messages": [ASK, ANSWER], **SIDES},
         {"chosen": [ASK, ANSWER], "rejected": [ASK, said("assistant", "Yes.")]},
     ],
 )
@@ -36,6 +39,20 @@ def test_a_pair_keeps_its_prompt_and_system_text(load, record):
 )
 def test_system_text_beside_the_messages(load, fields):
     assert load(chat(**fields)).only.system == "Be brief."
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"system_prompt": "Be brief."},
+        {"system_prompt": "Be {{ manner }}."},
+        {"system_message": {"version": 2}},
+        {"system": "Be brief.", "label": True},
+    ],
+)
+def test_system_text_among_the_messages_is_not_doubled(load, fields):
+    messages = [said("system", "Be brief."), ASK, ANSWER]
+    assert load({"messages": messages} | fields).only.system == "Be brief."
 
 
 @pytest.mark.parametrize(
@@ -102,6 +119,26 @@ def test_bare_messages_are_grouped_by_their_conversation(load):
     trajectories = load(*rows).trajectories
     assert [outline(each) for each in trajectories] == [EXCHANGE] * 2
     assert [each.family for each in trajectories] == ["conversation/a", "conversation/b"]
+
+
+def test_bare_messages_keep_their_split_and_user(load):
+    sessions = [{"session_id": "a", "user_id": "ada"}, {"session_id": "b", "split": "test"}]
+    a, b = load(*(message | each for each in sessions for message in (ASK, ANSWER))).trajectories
+    assert (a.split, a.source["user"], b.split) == ("train", "ada", "held_out")
+
+
+def test_a_bare_system_message_needs_no_session(load):
+    rows = [message | {"session_id": "a"} for message in (ASK, ANSWER)]
+    assert load(said("system", "Be brief."), *rows).only.system == "Be brief."
+
+
+def test_a_file_that_an_earlier_version_imported_is_read_again(tmp_path):
+    (file := tmp_path / "log.jsonl").write_text(jsonl(chat(split="dev")))
+    import_into(tmp_path / "run", file)
+    with Run.open(tmp_path / "run", write=True) as run, run.db as db:  # as 0.1.0 left it
+        db.execute("UPDATE imported_files SET options = ?", (digest(["", []]),))
+        db.execute("UPDATE trajectories SET data = json_remove(data, '$.split')")
+    assert import_into(tmp_path / "run", file).only.split == "held_out"
 
 
 def test_records_with_a_role_are_no_bare_messages(load):
