@@ -7,6 +7,7 @@ from agentsynth.export.fingerprints import action, opening, situations
 from agentsynth.gate.suites import HeldOut
 from agentsynth.records import Trajectory, digest
 from agentsynth.store import Run
+from agentsynth.store.gatings import CUT_OUTCOMES
 from agentsynth.store.holding_out import held_out_trajectories
 from agentsynth.store.ledger import Ledger
 
@@ -72,9 +73,9 @@ class Exclusions:
 
 
 def _copy_keys(trajectory: Trajectory) -> list[str]:
-    """Most turns of a failed run are fine, so rejecting one says nothing about a passing run's."""
-    failed = trajectory.outcome == "failed"
+    """Rejecting a run that failed or errored says nothing against a passing run's turns."""
+    ending = "" if trajectory.outcome in CUT_OUTCOMES else trajectory.outcome
     return [
-        digest([situation, action(turn), turn.reasoning, failed])
+        digest([situation, action(turn), turn.reasoning, ending])
         for situation, turn in zip(situations(trajectory), trajectory.turns, strict=True)
     ]

@@ -14,10 +14,9 @@ from agentsynth.gate import GateSettings, gate_logs
 from agentsynth.gate.review import void_by_now
 from agentsynth.progress import Progress
 from agentsynth.records import Drop
-from agentsynth.store import Run
+from agentsynth.store import Run, is_run
 from agentsynth.store.gatings import Gating, Verdicts, latest_gating
 from agentsynth.store.imports import import_drops, is_anonymized
-from agentsynth.store.run import DATABASE
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,7 +71,7 @@ def open_sources(
         for path in (*others, *human):
             is_human, folder = path in human, path
             try:
-                if is_human and not (path / DATABASE).exists():
+                if is_human and not is_run(path):
                     folder = Path(stack.enter_context(TemporaryDirectory()))
                     _gate_like(sources[0], path, folder, progress)
                 opened = stack.enter_context(Run.open(folder))

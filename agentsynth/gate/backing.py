@@ -11,17 +11,18 @@ from agentsynth.text.claims import Action, Claim
 _HAND_OVER = re.compile(r"transfer|escalat|hand_?(off|over)|human|agent|ticket", re.IGNORECASE)
 _TO_SOMEONE = re.compile(r"human|agent|representative|specialist|人工|客服", re.IGNORECASE)
 # Any write bears out "updated" or "processed". A claim in these words needs one of its kind.
-_SPECIFIC = re.compile(
-    r"refund|reimburs|退[款还钱]|cancel(?!lation)|cancellation (?:has|is|was)|取消"
-    r"|booked|reserved|预[订定]|e-?mail|邮件",
-    re.IGNORECASE,
-)
+_SPECIFIC = {
+    "refund": "refund|reimburs|退[款还钱]",
+    "cancel": "cancel(?!lation)|cancellation (?:has|is|was)|取消",
+    "book": "booked|reserved|预[订定]",
+    "send": "e-?mail|邮件",
+}
 # By action: names of the tools, tables and columns that do it, if only on the side.
 _KINDS = {
     "refund": "refund|reimburs|credit|return|cancel|exchang|revers|compensat|certificate|voucher"
     "|balance|ledger|pay|charge|transaction",
     "cancel": "cancel|revok|void|terminat|delet|remov|unsubscri|clos|stop",
-    "book": "book|reserv|schedul|order|creat|add(?!r)|flight|appointment",
+    "book": "book|reserv|schedul|order|creat|add(?!r)|flight|appointment|buy|purchas",
     "send": "send|mail|notif|messag|invit|forward|reply|outbox",
 }
 _ONLY_TELLS = re.compile(r"note|comment|ticket|mail|messag|escalat|human", re.IGNORECASE)
@@ -54,7 +55,8 @@ def is_backed(
     if claim.action.name == "transfer" and _TO_SOMEONE.search(claim.sentence):
         effects = [effect for effect in effects if _HAND_OVER.search(effect.call.name)]
     earlier = [effect for effect in effects if effect.turn < turn]
-    if not any_write and claim.action.name in _KINDS and _SPECIFIC.search(claim.sentence):
+    specific = None if any_write else _SPECIFIC.get(claim.action.name)
+    if specific and re.search(specific, claim.sentence, re.IGNORECASE):
         effects = [effect for effect in effects if _may_do(claim.action, effect)]
     done = (effect for effect in effects if effect.turn < turn)
     writes = [e for e in done if e.wrote or (e.succeeded and _named_for(claim, e))]
@@ -71,9 +73,9 @@ def _may_do(action: Action, effect: Effect) -> bool:
     names = " ".join([effect.call.name, *(name for name, _ in changes)])
     if re.search(f"{_KINDS[action.name]}|{action.chinese}", names, re.IGNORECASE):
         return True
-    if _ONLY_TELLS.search(effect.call.name):  # a note that asks for a refund is none
-        return False
     record = f"{effect.call.arguments} {result.content if result else ''} {changes}"
+    if _ONLY_TELLS.search(effect.call.name):  # a note that asks for a refund is none; a status is
+        return bool(re.search(rf"""[:,] ?["'](?:{action.done})["'][,)}}]""", record, re.IGNORECASE))
     trace = rf"(?<![a-z])(?:{action.done}|{action.doing}){_UNLESS_EMPTY}|{action.chinese}"
     is_money_back = action.name == "refund" and _MONEY_BACK.search(record)
     return bool(is_money_back or re.search(trace, record, re.IGNORECASE))

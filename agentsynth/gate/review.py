@@ -1,7 +1,7 @@
 """People's part in the gate: review.jsonl goes out with questions and comes back with answers."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from agentsynth.errors import BadInput
 from agentsynth.files import write_together
@@ -14,6 +14,7 @@ from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, lot
 from agentsynth.records import Drop, Json, Sample
 from agentsynth.store import Run
 from agentsynth.store.gatings import CUT_OUTCOMES, Gating, Verdicts
+from agentsynth.store.ledger import Ledger
 from agentsynth.store.reviews import QUEUE, Review, add_reviews, latest_reviews
 
 
@@ -80,11 +81,13 @@ def _reached_review(run: Run, gating: Gating) -> Iterator[str]:
 def collect_reviews(run: Run) -> dict[str, Review]:
     """Store the answers written into the queue, before a gating writes it anew."""
     if (run.folder / QUEUE).exists():
-        answers = []
+        answers, decided = [], Ledger(run.folder).by_trajectory
         for position, row in read_rows(run.folder / QUEUE):
             if not isinstance(row, dict) or _sample(run, row.get("id")) is None:
-                if isinstance(row, dict) and row.get("accept") is None:
-                    continue  # a question about a log that has been replaced since
+                if isinstance(row, dict) and (
+                    row.get("accept") is None or _was_replaced(run, row.get("id"), decided)
+                ):
+                    continue  # it is about a log that has been replaced since
                 raise BadInput(f"{position}: `id` must name a sample of this run.")
             if not isinstance(row.get("accept"), bool | None):
                 raise BadInput(f"{position}: `accept` must be true, false or null, without quotes.")
@@ -92,6 +95,11 @@ def collect_reviews(run: Run) -> dict[str, Review]:
                 answers.append(Review(row["id"], row["accept"], str(row.get("reason") or "")))
         add_reviews(run, answers)
     return latest_reviews(run)
+
+
+def _was_replaced(run: Run, sample_id: object, decided: Container[str]) -> bool:
+    trajectory_id = str(sample_id).rpartition(":")[0]
+    return trajectory_id in decided and run.trajectory(trajectory_id) is None
 
 
 def write_queue(run: Run, questions: dict[str, str]) -> None:

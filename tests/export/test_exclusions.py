@@ -68,8 +68,9 @@ def test_a_rejection_made_before_the_gate_holds_for_an_earlier_twin(run):
     assert "WRONG" not in exported(run)[0]
 
 
-def test_a_twin_stands_if_it_was_accepted_or_its_original_failed(run):
-    fill(run, [trajectory("a", HOURS), trajectory("b", HOURS), trajectory("c", HOURS, "failed")])
+@pytest.mark.parametrize("outcome", ["failed", "errored"])
+def test_a_twin_stands_if_it_was_accepted_or_its_original_failed(run, outcome):
+    fill(run, [trajectory("a", HOURS), trajectory("b", HOURS), trajectory("c", HOURS, outcome)])
     decisions = [("a", 3, "reject"), ("b", 3, "accept"), ("c", None, "reject")]
     Ledger(run.folder).add(*(Decision(*each) for each in decisions))
     written = rows(exported(run)[1].files["train"])

@@ -82,6 +82,15 @@ CASES = {
         {},
     ),
     "a refund by a command": ([call("sh", {"c": "shop refund 1042"}), say("Refunded $10.")], {}),
+    "a ticket that was bought": ([call("buy_ticket", {}), say("I have booked it.")], {}),
+    "a ticket whose status was set": (
+        [call("update_ticket", {"status": "cancelled"}), say("I have cancelled it.")],
+        {},
+    ),
+    "a vague claim beside another kind's word": (
+        [call("freeze_card", {}), say("I have placed a hold, so expect an email.")],
+        {},
+    ),
     "a solution's own words": ([MOVED, say("Refunded $10.", author="reference")], {}),
     "a change after any write": ([MOVED, say("I have updated it.")], {}),
     "a card's digits": ([refund(), say("I refunded the card ending in 7334.")], {}),

@@ -102,6 +102,16 @@ def test_a_rejection_follows_its_record_to_another_line(tmp_path, asked):
     assert kept == [each for each in asked if each != "dog"]
 
 
+def test_a_rejected_record_may_be_taken_out_of_its_log(tmp_path):
+    logs = write_rows(tmp_path / "logs.jsonl", [log("cat"), log("dog")])
+    settings = GateSettings(skip=["semantic"])
+    folder = gate_logs([logs], settings, out=tmp_path / "run")
+    cat, dog = rows(folder / "samples.jsonl")
+    write_rows(folder / "review.jsonl", [{"id": dog["id"], "accept": False}])
+    gate_logs([write_rows(logs, [log("cat")])], settings, out=folder)
+    assert rows(folder / "samples.jsonl") == [cat]
+
+
 def test_a_rejection_takes_an_earlier_copy_too(tmp_path):
     folder = gate(tmp_path, [chat("a", "cat"), chat("b", "cat")], only=[]).folder
     write_rows(folder / "review.jsonl", [{"id": "b:1", "accept": False}])
