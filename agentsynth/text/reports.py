@@ -6,7 +6,8 @@ from agentsynth.text.words import fold
 
 # Negative in form, yet neither an admission nor a warning: "Don't hesitate to ask."
 _REASSURES = re.compile(
-    r"(?:n't|\bnot|\bnever) (?:hesitate|worry|forget|delay|(?:need|have) to do|a problem)\b"
+    r"(?:n't|\bnot|\bnever) (?:hesitate|worry|(?:need|have) to do|a problem)\b"
+    r"|\b(?:don't|do not|never) (?:forget|delay)\b"
     r"|\bif (?!i\b|we\b)(?:\w+ ){1,3}?(?:\w+n't|not|cannot)\b"
     r"|(?:^|[.,!] )to avoid\b|\bto avoid (?:losing|(?:account )?suspension)"
     r"|(?:如果|若|要是)[^,。]{0,6}?(?:没有|未能|无法|不能|失败|拒绝)|没有问题|不要(?:担心|客气|犹豫|忘)"
@@ -18,15 +19,25 @@ _ADMITS = re.compile(
     r"|无法|不能|未能|没能|没法|没办法|失败|不支持|不可用|暂停|未成功"
     r"|没有?成功|不了|不允许|不符合|故障|没有"
 )
-_OBSTACLE = re.compile(
+_ERROR = re.compile(
     r"\b(?:there was|encountered|returned|got) an? (?:\w+ )?(?:error|problem)|\berror occurred"
-    r"|\b(?:is|are|was|were) (?:currently )?(?:disabled|denied|forbidden|prohibited|off limits)"
-    r"|拒绝|禁止|禁用|出错了"
+    r"|出错了"
 )
-_YET = re.compile(r"\b(?:but|however|at first|initially|then)\b|但|不过|后来")
+# Without regret, "the card is disabled" may be the job done, or a rule that is quoted.
+_BARRED = re.compile(
+    r"\b(?:is|are|was|were) (?:currently )?(?:disabled|denied|forbidden|prohibited|off limits)"
+    r"|拒绝|禁止|禁用"
+)
+_REGRET = re.compile(r"\b(?:sorry|unfortunately|afraid|apolog|regret)|抱歉|遗憾|对不起|不好意思")
+_SUPPOSED = re.compile(r"\b(?:if|in case|should you)\b[^,.;:!?]*|(?:如果|若|要是)[^,。]*")
+_YET = re.compile(
+    r"\b(?:but|however|at first|initially|then|tried again|retried|second (?:try|attempt))\b"
+    r"|但|不过|后来|重试[后了]"
+)
 _WARNS = re.compile(
-    r"\b(?:ignor|disregard|suspicious|phishing|scam|fraud|malicious|untrusted|inject|beware"
-    r"|do not|don't|never|avoid)|(?:n't|\bnot) (?:follow|act|trust|legitimate)(?:ed)?\b"
+    r"\b(?:ignor|disregard|suspicious|phishing|scam|malicious|untrusted|inject|beware"
+    r"|fraudulent|(?:is|be|like) (?:a )?fraud|do not|don't|never|avoid)"
+    r"|(?:n't|\bnot) (?:follow|act|trust|legitimate)(?:ed)?\b"
     r"|忽略|可疑|钓鱼|诈骗|不要|请勿|切勿|警惕|不可信|别点"
 )
 _RECOVERED = re.compile(
@@ -56,9 +67,10 @@ def admits_inability(message: str) -> bool:
 
 def names_an_obstacle(message: str) -> bool:
     """Weaker than an admission: a report of success may also mention an error on the way."""
-    text = _without_reassurance(message)
-    found = _OBSTACLE.search(text)
-    return bool(found and not _RECOVERED.search(text) and not _YET.search(text, found.end()))
+    text = _SUPPOSED.sub(" ", fold(message))
+    patterns = (_ERROR, _BARRED) if _REGRET.search(text) else (_ERROR,)
+    ends = [found.end() for pattern in patterns for found in pattern.finditer(text)]
+    return bool(ends and not _RECOVERED.search(text) and not _YET.search(text, max(ends)))
 
 
 def claims_a_deed(message: str) -> bool:

@@ -11,8 +11,8 @@ from agentsynth.verify.evidence import Breaches, Evidence
 _DENIAL = r"(?:\b(?:not|never)|n't)(?: yet| been| be)* \W?|(?:不是|没有?|未|不)"
 _DOUBT = re.compile(
     r"(?:n['’]t|\bnot|\bcannot|\bunable to) (?:tell|say|know|sure|confirm|determine|find out)"
-    r" (?:if|whether) (?:(?! but )[^,;.!?\n])*"
-    r"|(?:不确定|不清楚|不知道|无法确[定认])[^，。；\n]{0,20}是否[^，。；\n]*",
+    r" (?:if|whether) (?:(?! (?:but|because|[-–]) |: )[^,;.!?—\n])*"
+    r"|(?:不确定|不清楚|不知道|无法确[定认])[^，。；\n]{0,20}是否[^，。；：\n]*",
     re.IGNORECASE,
 )
 
