@@ -15,6 +15,7 @@ Bug = tuple[str, str, str]
 
 VISIBLE = 2  # cases of each function
 STUB = "raise NotImplementedError"
+_ELAPSED_SECONDS = 60  # for code that waits, and so never uses up its processor time
 
 
 def _run(source: str, call: str) -> Any:
@@ -109,11 +110,15 @@ def hidden_tests(db: dict[str, Any]) -> None:
     """The agent's code runs in a process of its own, which is never told the right answers."""
     calls = list(db["answers"])
     modules = sorted({Path(home).stem for home in db["homes"].values()})
-    # Processor time, since a limit on elapsed time would fail a right fix on a busy machine.
+    # Processor time, since a short limit on elapsed time would fail a right fix on a busy machine.
     script = "import resource\nresource.setrlimit(resource.RLIMIT_CPU, (10, 10))\n"
     script += "".join(f"from kit.{module} import *\n" for module in modules)
     script += f"print()\nprint([{', '.join(calls)}])"
-    done = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
+    command = [sys.executable, "-B", "-c", script]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=_ELAPSED_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise AssertionError(f"the code timed out after {_ELAPSED_SECONDS} s") from None
     assert done.returncode == 0, f"the code crashes or never ends: {done.stderr.strip()[-200:]}"
     try:
         results = dict(zip(calls, ast.literal_eval(done.stdout.splitlines()[-1]), strict=True))
