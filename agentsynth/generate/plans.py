@@ -6,10 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from agentsynth.generate.placeholders import (
-    Values,
-    field_of,
-)
+from agentsynth.generate.placeholders import Values, field_of
 from agentsynth.records import Change, Json, Obligation, Record
 from agentsynth.scenario import Scenario, Template
 from agentsynth.scenario.spec import SlotSpec

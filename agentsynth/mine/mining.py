@@ -84,10 +84,8 @@ def spawn_variants(
     with ExitStack() as stack:
         opened = run if isinstance(run, Run) else stack.enter_context(Run.open(Path(run)))
         workshop = Workshop(opened, scenarios, Path(out_dir), variants, 0, sandbox, SILENT, Setup())
-        trajectory, chosen = (
-            workshop.selection.one(trajectory_id),
-            Symptom("Chosen by hand", None, ""),
-        )
+        trajectory = workshop.selection.one(trajectory_id)
+        chosen = Symptom("Chosen by hand", None, "")
         if workshop.simulated:
             lead = lead_of_episode(workshop, trajectory, chosen)
         elif workshop.scenarios:

@@ -15,9 +15,8 @@ ANOTHER_OUT = "Choose another --out."
 
 def refuse_inside(out: Path, scenario: Scenario) -> None:
     """A folder that is copied with the scenario cannot also hold the copy."""
-    images = scenario.blueprint.image, *(each.image for each in scenario.blueprint.services)
     fixtures = (scenario.path.parent / name for name in scenario.spec.state.fixture)
-    for folder in (*fixtures, *(each for each in images if isinstance(each, Path))):
+    for folder in (*fixtures, *scenario.blueprint.build_folders):
         if out.resolve().is_relative_to(folder.resolve()):
             raise BadInput(f"{out} is inside {folder}, a part of {scenario.name}. {ANOTHER_OUT}")
 
