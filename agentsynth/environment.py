@@ -1,13 +1,13 @@
 """Scenarios as an RL environment: the episodes of `simulate`, with a trainer as the policy."""
 
 import asyncio
-import os
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Self
 
 from agentsynth.agent import Cast, Setup, play
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.formats.hermes import split_calls
 from agentsynth.gate.suites import HeldOut, Named, families_in
 from agentsynth.models import Reply
@@ -136,8 +136,8 @@ def _parsed(text: str) -> Json:
 class Environment:
     """Use it with `async with`. Any number of episodes may be under way at once."""
 
-    scenarios: str | os.PathLike[str]
-    system: str | os.PathLike[str] | None = None  # a file that replaces their system text
+    scenarios: StrPath
+    system: StrPath | None = None  # a file that replaces their system text
     held_out: Named = ()  # a baseline's path, or families, that are never drawn
     sandbox: str | None = None
     progress: Progress = SILENT

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from agentsynth.errors import InfrastructureError
 
+StrPath = str | os.PathLike[str]
+
 
 def write_whole(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)

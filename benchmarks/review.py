@@ -33,6 +33,7 @@ QUIET, IDLE = 0.15, 0.002  # a key waits for this many seconds with no output an
 PATIENCE = 30
 ESCAPE, ENTER, CLEAR = "\x1b", "\r", "\x15"
 COUNTED = r"1 of [\d,]+|no match"
+ABSENT = "nowhere-to-be-found"
 FILTERS = (
     *("outcome:failed", "mode:ellipsis language:zh", "is:unreviewed", "is:kept"),
     *("stage:dedup", "stage:rules", "stage:judge"),
@@ -132,11 +133,14 @@ def visit(terminal: Terminal, times: dict[str, list[Times]]) -> None:
     timed("back", ESCAPE, "Trajectories")
     for order in ("last first", "outcome", "task", "mode", "most tokens", "run order"):
         timed(f"sort by {order}", "s", *listed(order))
-    for query in (*FILTERS, "refund", "nowhere-to-be-found"):
+    for query in (*FILTERS, "refund", ABSENT):
         timed("open the filter", "/", "words, or")
         terminal.press(CLEAR)
         terminal.press(query, re.escape(query))
-        timed(f"filter {query}", ENTER, *listed(f"Trajectories {query} +run order"))
+        title = f"Trajectories {query} +run order"
+        first, counted = listed(title)
+        first = f"{title} · (0 so far|no match)" if query == ABSENT else first  # no row to show
+        timed(f"filter {query}", ENTER, first, counted)
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from agentsynth.agent.own import Factory, OwnAgent, described
 from agentsynth.agent.policies import REFERENCE, ModelPolicy, Policy, ScriptedPolicy
 from agentsynth.agent.sources import sources
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.models import Client, Endpoint
 from agentsynth.records import Json, digest
 from agentsynth.scenario import Scenario
@@ -36,7 +36,7 @@ class Setup:
     def of(
         cls,
         agent: str | Factory | None,
-        system: str | os.PathLike[str] | None,
+        system: StrPath | None,
         model: Endpoint | None,
     ) -> Self:
         """Read the file `system`, import the agent, and refuse what could not take effect."""

@@ -1,6 +1,5 @@
 """`audit`: two sets of texts in, a verdict out."""
 
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from agentsynth.audit.reading import Corpus, read_both
 from agentsynth.audit.results import Audit, Histogram, Plots, Source
 from agentsynth.audit.splits import Floats, Pool, Test
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.gate.encoders import ModelUnavailable, Vectors, encoder_for
 from agentsynth.models import Endpoint
 from agentsynth.models.scoring import open_scorer
@@ -36,8 +36,8 @@ class Readings:
 
 
 def audit(
-    data: str | os.PathLike[str],
-    reference: str | os.PathLike[str],
+    data: StrPath,
+    reference: StrPath,
     *,
     field: str | None = None,
     reference_field: str | None = None,

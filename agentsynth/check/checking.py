@@ -1,7 +1,6 @@
 """Playing each task's solution and its mutants against the real user, sandbox and verifier."""
 
 import asyncio
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from agentsynth.agent import Cast, ScriptedPolicy, play, solution_problem
 from agentsynth.check.mutants import Mutant, mutants
 from agentsynth.concurrency import for_each, run_blocking
 from agentsynth.errors import InfrastructureError
+from agentsynth.files import StrPath
 from agentsynth.gate.cutting import mistakes
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Step, Task, Trajectory
@@ -48,7 +48,7 @@ class CheckReport:
 
 
 def check(
-    scenarios: str | os.PathLike[str],
+    scenarios: StrPath,
     *,
     draws: int = 1,
     seed: int = 0,

@@ -1,6 +1,5 @@
 """From a file or a run to its edited copy."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -15,6 +14,7 @@ from agentsynth.edit.regating import objections
 from agentsynth.edit.resampling import Sampling, Tokens
 from agentsynth.edit.sources import Source, open_source
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.gate import Gate, GateSettings, Stage
 from agentsynth.models import Endpoint
 from agentsynth.models.scoring import Scorer, open_scorer
@@ -40,10 +40,10 @@ class Summary:
 
 
 def edit(
-    data: str | os.PathLike[str],
+    data: StrPath,
     *,
     model: Endpoint | Scorer,
-    out: str | os.PathLike[str],
+    out: StrPath,
     sampling: Sampling | None = None,
     field: str | None = None,
     against: Iterable[Path] = (),

@@ -1,6 +1,6 @@
 """From gated runs, and human data, to a trainer's files."""
 
-import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from agentsynth.errors import BadInput
@@ -14,6 +14,7 @@ from agentsynth.export.sources import Source, open_sources
 from agentsynth.export.summary import Summary
 from agentsynth.export.trainers import FORMATS
 from agentsynth.export.writer import Writer
+from agentsynth.files import StrPath
 from agentsynth.gate.output import REJECTED, SAMPLES
 from agentsynth.progress import SILENT, Progress
 from agentsynth.store import Run
@@ -26,19 +27,24 @@ _NO_MISTAKES = (
 
 
 def export(
-    run: Run | str | os.PathLike[str],
-    out: str | os.PathLike[str],
+    run: Run | StrPath,
+    out: StrPath,
     options: Options,
     progress: Progress = SILENT,
+    *,
+    related: Iterable[Run] = (),
 ) -> Summary:
-    """Write the run's kept samples to a folder or a file, with a dataset card."""
+    """Write the run's kept samples to a folder or a file, with a dataset card.
+
+    `related` runs give no rows, but what they reject or hold out is left out here too.
+    """
     trainer, objective = FORMATS[options.format]
     destination = Destination(Path(out), trainer)
     with open_sources(run, options, progress) as sources:
         for source in sources:
             _spare(source, destination)
         renderer = options.renderer()
-        exclusions = Exclusions([source.run for source in sources])
+        exclusions = Exclusions([*(source.run for source in sources), *related])
         runs = Offer([source for source in sources if not source.is_human], exclusions, options)
         human = Offer([source for source in sources if source.is_human], exclusions, options)
         if objective != "sft" and not runs.mistakes:

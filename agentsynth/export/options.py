@@ -1,6 +1,5 @@
 """What to export, and how."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,6 +10,7 @@ from agentsynth.export.rendering import Renderer
 from agentsynth.export.splits import SPLIT_KEYS
 from agentsynth.export.template import ChatTemplate
 from agentsynth.export.trainers import FORMATS
+from agentsynth.files import StrPath
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,8 @@ class Options:
     tokenizer: str | None = None  # a folder or a Hugging Face id
     chat_template: Path | None = None
     max_length: int | None = None  # in tokens; the tokenizer's own limit by default
-    other_runs: Sequence[str | os.PathLike[str]] = ()  # such as those of earlier rounds
-    human: Sequence[str | os.PathLike[str]] = ()  # logs or runs whose replies people wrote
+    other_runs: Sequence[StrPath] = ()  # such as those of earlier rounds
+    human: Sequence[StrPath] = ()  # logs or runs whose replies people wrote
     human_share: float | None = None  # of the rows; without it, all human rows are written
 
     def __post_init__(self) -> None:

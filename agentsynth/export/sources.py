@@ -1,6 +1,5 @@
 """The runs and the human data of one export, each gated against the same evaluation sets."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 from agentsynth.errors import AgentsynthError, BadInput, CheckFailed
 from agentsynth.export.example import Example
 from agentsynth.export.options import Options
+from agentsynth.files import StrPath
 from agentsynth.gate import GateSettings, gate_logs
 from agentsynth.gate.review import void_by_now
 from agentsynth.progress import Progress
@@ -57,7 +57,7 @@ class Source:
 
 @contextmanager
 def open_sources(
-    run: Run | str | os.PathLike[str], options: Options, progress: Progress
+    run: Run | StrPath, options: Options, progress: Progress
 ) -> Iterator[list[Source]]:
     """The run, the other runs, and then the human data."""
     others, human = ([*map(Path, paths)] for paths in (options.other_runs, options.human))

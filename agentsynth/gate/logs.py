@@ -1,6 +1,5 @@
 """Gating other tools' logs, or an existing run again."""
 
-import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from agentsynth.cluster import connected
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.formats import import_logs
 from agentsynth.formats.folders import log_files
 from agentsynth.gate.pipeline import Gate
@@ -20,8 +20,6 @@ from agentsynth.store import Run, is_run
 from agentsynth.store.gatings import latest_gating
 from agentsynth.store.reviews import copy_decisions
 from agentsynth.store.run import DATABASE
-
-StrPath = str | os.PathLike[str]
 
 
 def gate_logs(

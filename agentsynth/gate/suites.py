@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.gate.stage import Defect, excerpt
 from agentsynth.records import Json, Trajectory
 from agentsynth.store import Run
@@ -15,7 +16,7 @@ VERSION = 1  # of a baseline file
 _HEAD_BYTES = 1 << 18  # hold the settings and a first case; evaluation sets are not read whole
 _FAMILY = re.compile(r"(?P<scenario>.+)/(?P<task>[^/]+/[0-9a-f]{8})")
 
-Named = str | os.PathLike[str] | Collection[str | os.PathLike[str]]  # baselines, or families
+Named = StrPath | Collection[StrPath]  # baselines, or families
 
 
 def is_baseline(path: Path) -> bool:

@@ -1,7 +1,6 @@
 """`generate`: a scenario and a model in; a scenario folder of new, checked tasks out."""
 
 import hashlib
-import os
 import tempfile
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.generate.asking import Asker
 from agentsynth.generate.bench import Bench
 from agentsynth.generate.candidates import with_candidates
@@ -31,8 +31,6 @@ from agentsynth.sandbox import Backend, choose_backend, pools_for
 from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.scenario.copying import copy_scenario, refuse_inside
 from agentsynth.scenario.document import suggestion
-
-StrPath = str | os.PathLike[str]
 
 _WAVE = 32  # proposals, after which the folder is written and the accepted ones become examples
 

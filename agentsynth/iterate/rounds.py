@@ -1,16 +1,17 @@
 """The rounds and their steps. A step that has finished is recorded, and never run again."""
 
-import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from agentsynth.agent import Setup
 from agentsynth.agent.own import Factory
 from agentsynth.errors import BadInput, CheckFailed
-from agentsynth.export import Options, export
-from agentsynth.files import write_whole
+from agentsynth.export import Options, Summary, export
+from agentsynth.files import StrPath, write_whole
 from agentsynth.gate import GateSettings
 from agentsynth.iterate.results import Evaluation, Round, as_json, evaluation
 from agentsynth.iterate.training import run_training
@@ -29,12 +30,12 @@ _SEEDS_APART = 1000  # so that the rounds of one seed are not those of the next
 
 
 def iterate(
-    scenarios: str | os.PathLike[str],
+    scenarios: StrPath,
     *,
     model: Endpoint,
     train: str,
     rounds: int,
-    out: str | os.PathLike[str],
+    out: StrPath,
     format: str = "trl",
     tasks: int | None = None,
     rollouts: int | None = None,
@@ -173,7 +174,7 @@ class _Loop:
         files = {}
         for run in runs:
             try:
-                summary = export(run, run.parent / "data" / run.name, self.options, self.progress)
+                summary = self._export_one(run)
             except (BadInput, CheckFailed) as error:
                 self.progress.note(f"Not training on {run}. {error}")
                 continue
@@ -183,6 +184,13 @@ class _Loop:
                 for note in filter(None, [*summary.warnings(), summary.advice]):
                     self.progress.note(note)
         return files
+
+    def _export_one(self, run: Path) -> Summary:
+        with ExitStack() as stack:
+            others = (each for each in chain(*self.runs) if each != run)
+            related = [stack.enter_context(Run.open(each)) for each in others]
+            out = run.parent / "data" / run.name
+            return export(run, out, self.options, self.progress, related=related)
 
     def _finish(self, data: dict[str, int], **suite: Any) -> None:
         def evaluate() -> Json:

@@ -1,12 +1,12 @@
 """`mine`: a run in; groups of bad cases, and a scenario folder aimed at them, out."""
 
-import os
 from contextlib import ExitStack
 from pathlib import Path
 
 from agentsynth.agent import Policy, Setup
 from agentsynth.agent.own import Factory
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.mine.episodes import lead_of_episode, mine_episodes
 from agentsynth.mine.log_groups import BadLog, group_logs
 from agentsynth.mine.logs import mine_logs
@@ -16,8 +16,6 @@ from agentsynth.models import Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.store import Run
 from agentsynth.store.groups import Group, Mining, add_mining
-
-StrPath = str | os.PathLike[str]
 
 _VARIANTS = 24
 

@@ -1,6 +1,5 @@
 """What a mining works with: a run, its scenarios in their sandboxes, and the output folder."""
 
-import os
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from agentsynth.agent import Setup
 from agentsynth.concurrency import gather, run_blocking
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.gate.suites import HeldOut
 from agentsynth.mine.folder import Folder
 from agentsynth.mine.leads import Lead
@@ -33,7 +33,7 @@ class Workshop:
     def __init__(
         self,
         run: Run,
-        scenarios: str | os.PathLike[str] | None,
+        scenarios: StrPath | None,
         out: Path,
         variants: int,
         seed: int,
@@ -145,7 +145,7 @@ def _only_held_out(scenario: Scenario) -> set[str]:
 
 
 def _own_scenarios(
-    run: Run, named: str | os.PathLike[str] | None, load: Callable[..., list[Scenario]]
+    run: Run, named: StrPath | None, load: Callable[..., list[Scenario]]
 ) -> list[Scenario]:
     source = named or run.setting("scenarios")
     if not named and not Path(source).exists():

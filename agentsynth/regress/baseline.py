@@ -1,7 +1,6 @@
 """The committed file that pins a suite's cases and how a model did on them."""
 
 import json
-import os
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -9,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from agentsynth.errors import BadInput
-from agentsynth.files import write_whole
+from agentsynth.files import StrPath, write_whole
 from agentsynth.gate.suites import VERSION, read_baseline
 from agentsynth.records import Record, Task, digest
 from agentsynth.report import PLAIN
@@ -113,9 +112,7 @@ class Baseline(Record):
         write_whole(path, f'{head},\n  "cases": [{body}\n  ]\n}}\n')
 
 
-def pin(
-    baseline_path: str | os.PathLike[str], run: Run | str | os.PathLike[str], trajectory_id: str
-) -> bool:
+def pin(baseline_path: StrPath, run: Run | StrPath, trajectory_id: str) -> bool:
     """Add a trajectory's task to a suite, creating the file if need be. False if it was pinned."""
     if not isinstance(run, Run):
         with Run.open(Path(run)) as opened:

@@ -1,6 +1,5 @@
 """`regress`: scenarios, a baseline and a model in, a comparison out."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from agentsynth.agent import Setup
 from agentsynth.agent.own import Factory
 from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.models import Endpoint
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import digest
@@ -33,19 +33,19 @@ from agentsynth.store import Run
 
 
 def regress(
-    scenarios: str | os.PathLike[str],
-    baseline: str | os.PathLike[str],
+    scenarios: StrPath,
+    baseline: StrPath,
     *,
     model: Endpoint | None,
     agent: str | Factory | None = None,
-    system: str | os.PathLike[str] | None = None,
+    system: StrPath | None = None,
     update: bool = False,
     per_mode: int | None = None,
     rollouts: int | None = None,
     floors: Mapping[str, float] | None = None,
     sandbox: str | None = None,
     concurrency: int | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: StrPath | None = None,
     progress: Progress = SILENT,
 ) -> Comparison:
     """Play the baseline's suite with `model` (None is the reference agent), and compare.

@@ -1,12 +1,12 @@
 """Reading scenario files, and reporting everything that is wrong with them at once."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Json, digest
 from agentsynth.sandbox import Blueprint
@@ -26,7 +26,7 @@ from agentsynth.scenario.validation import validate_scenario
 
 
 def load_scenarios(
-    path: str | os.PathLike[str], *, sandbox: str | None = None, progress: Progress = SILENT
+    path: StrPath, *, sandbox: str | None = None, progress: Progress = SILENT
 ) -> list[Scenario]:
     """The scenario in a file, or all those under a folder.
 

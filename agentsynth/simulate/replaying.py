@@ -1,11 +1,11 @@
 """Executing a run's recorded calls again, to see whether they still give the same results."""
 
-import os
 from pathlib import Path
 
 from agentsynth.agent.tools import Difference, prepared_tools
 from agentsynth.concurrency import for_each, run_blocking
 from agentsynth.errors import BadInput
+from agentsynth.files import StrPath
 from agentsynth.progress import SILENT, Progress
 from agentsynth.records import Task, Trajectory
 from agentsynth.sandbox import Backend, CodeBroken, EpisodeDied, Pool, choose_backend, pools_for
@@ -17,9 +17,9 @@ _AT_ONCE = 32
 
 
 def replay(
-    folder: str | os.PathLike[str],
+    folder: StrPath,
     *,
-    scenarios: str | os.PathLike[str] | None = None,
+    scenarios: StrPath | None = None,
     sandbox: str | None = None,
     progress: Progress = SILENT,
 ) -> tuple[int, dict[str, Difference]]:

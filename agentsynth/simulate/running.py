@@ -1,6 +1,5 @@
 """`simulate`: scenarios in, a gated run folder out."""
 
-import os
 import sqlite3
 from contextlib import AbstractAsyncContextManager, suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from agentsynth.agent.own import Factory
 from agentsynth.cluster import connected
 from agentsynth.concurrency import run_blocking
 from agentsynth.errors import BadInput, InfrastructureError
+from agentsynth.files import StrPath
 from agentsynth.gate import Gate, GateSettings, with_last_against
 from agentsynth.gate.suites import HeldOut, Named, families_in
 from agentsynth.models import Endpoint
@@ -32,7 +32,7 @@ DEFAULT_CONCURRENCY = 32
 
 
 def simulate(
-    scenarios: str | os.PathLike[str],
+    scenarios: StrPath,
     *,
     model: Endpoint | None = None,
     tasks: int | None = None,
@@ -50,11 +50,11 @@ def simulate(
     user_model: Endpoint | None = None,
     generator_model: Endpoint | None = None,
     agent: str | Factory | None = None,
-    system: str | os.PathLike[str] | None = None,
+    system: StrPath | None = None,
     token_budget: int | None = None,
     cost_budget: float | None = None,
     ray: str | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: StrPath | None = None,
     progress: Progress = SILENT,
 ) -> Report:
     """Draw tasks, play them with `model` or `agent` (or the reference agent), and gate the samples.

@@ -126,12 +126,6 @@ def latest_gating(run: Run) -> Gating | None:
     return Gating(gating, json.loads(settings), stale=stale, **json.loads(result))
 
 
-def kept_turns(run: Run) -> Iterator[tuple[Trajectory, list[int]]]:
-    """Each trajectory with a kept sample, and the indices of its kept turns, in run order."""
-    gating = latest_gating(run)
-    return Verdicts(run, gating.id).kept_turns() if gating else iter(())
-
-
 def drops_of(run: Run, trajectory_id: str) -> list[Drop]:
     gating = latest_gating(run)
     return list(Verdicts(run, gating.id).drops(trajectory=trajectory_id)) if gating else []

@@ -2,7 +2,6 @@
 
 import fcntl
 import json
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -13,6 +12,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from agentsynth.errors import BadInput, InfrastructureError
+from agentsynth.files import StrPath
 from agentsynth.records import Json, Task, Trajectory, digest
 
 FORMAT_VERSION = 1
@@ -34,9 +34,7 @@ class Run:
 
     @classmethod
     @contextmanager
-    def open(
-        cls, folder: str | os.PathLike[str], *, write: bool = False, create: bool = False
-    ) -> Iterator["Run"]:
+    def open(cls, folder: StrPath, *, write: bool = False, create: bool = False) -> Iterator["Run"]:
         """Open a run. Any number may read at once; writers exclude each other."""
         folder = Path(folder)
         if not is_run(folder):

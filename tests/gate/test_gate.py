@@ -9,7 +9,7 @@ from agentsynth.errors import BadInput
 from agentsynth.gate import Defect, Gate, GateSettings, Stage, gate_logs
 from agentsynth.gate.judge import PASS_MARK
 from agentsynth.store import Run
-from agentsynth.store.gatings import drops_of, kept_turns, latest_gating
+from agentsynth.store.gatings import Verdicts, drops_of, latest_gating
 from tests.gate.talk import TOOLS, chat, gate, read, rows, say, talk, user, write_rows
 
 QUESTION = "Which river flows through the capital of Hungary?"
@@ -58,7 +58,8 @@ def test_gatings_are_appended_and_go_stale(tmp_path):
         assert not latest_gating(run).stale
         run.add_trajectory(9, chat("c", "dog"))
         assert latest_gating(run).stale
-        assert [(t.id, turns) for t, turns in kept_turns(run)] == [("a", [1]), ("b", [1])]
+        kept = Verdicts(run, latest_gating(run).id).kept_turns()
+        assert [(t.id, turns) for t, turns in kept] == [("a", [1]), ("b", [1])]
 
 
 def test_a_faulty_sample_does_not_displace_its_sound_duplicate(tmp_path):

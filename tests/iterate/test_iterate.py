@@ -135,6 +135,21 @@ def test_training_honours_reviews_made_since_the_export(project):
 
 
 @pytest.mark.usefixtures("trainee")
+def test_a_later_round_does_not_bring_back_what_an_earlier_one_rejected(project):
+    def conversations(number):
+        rows = till.rows(project.folder / f"loop/round-{number}/data/fresh/train.jsonl")
+        return {json.dumps([m["content"] for m in row["messages"]]): row["meta"] for row in rows}
+
+    rounds(project, format="ms-swift", rounds=2, tasks=40)
+    first = conversations(1)
+    twin = min(first.keys() & conversations(2).keys())
+    name, turn = first[twin]["id"].rsplit(":", 1)
+    Ledger(project.folder / "loop/round-1/fresh").add(Decision(name, int(turn), "reject"))
+    rounds(project, format="ms-swift", rounds=3, tasks=40)
+    assert twin not in conversations(2)
+
+
+@pytest.mark.usefixtures("trainee")
 def test_a_users_own_agent_plays_every_step(project):
     def build(tools, system, model):
         return create_agent(ChatOpenAI(**model), tools, system_prompt=f"OWN AGENT. {system}")

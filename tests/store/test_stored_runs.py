@@ -9,7 +9,7 @@ import pytest
 from agentsynth.errors import BadInput
 from agentsynth.report import build_report
 from agentsynth.store import Run
-from agentsynth.store.gatings import kept_turns
+from agentsynth.store.gatings import Verdicts, latest_gating
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def folder(tmp_path):
 
 def test_a_run_of_format_1_opens_whole(folder):
     with Run.open(folder) as run:
-        report, kept = build_report(run), list(kept_turns(run))
+        report, kept = build_report(run), list(Verdicts(run, latest_gating(run).id).kept_turns())
         assert (report.episodes.passed, report.samples.kept) == (4, sum(len(t) for _, t in kept))
         assert len(kept) == 4
         for trajectory, _ in kept:
