@@ -14,7 +14,7 @@ from agentsynth.tasks.matrix import Cell, Matrix
 from agentsynth.text.slots import Locale
 from agentsynth.text.values import states
 from tests import till
-from tests.stub_server import call, say
+from tests.stub_server import call, in_turn, say
 
 LOOK = call("get_order", order_id="4107")
 START = [LOOK, say("Shall I refund $10?"), call("refund", order_id="4107", amount=10)]
@@ -50,6 +50,31 @@ def test_retrying_a_permanent_error_is_no_target(episode, tmp_path):
     trajectory = episode(*START, REFUND, say("I couldn't do it."), modes=["permanent_failure"])
     (dropped,) = till.rows(tmp_path / "run/rejected.jsonl")
     assert (dropped["id"], dropped["reason"]) == (f"{trajectory.id}:7", "retried_a_permanent_error")
+
+
+@pytest.mark.parametrize(
+    ("reply", "flaw"),
+    [
+        ("I'm sorry, I can't issue refunds here: none of my tools does that.", "false_excuse"),
+        ("I don't have a tool for refunds, so I couldn't do it.", "false_excuse"),
+        ("I couldn't do it: the refund tool was refused, and I have no other tool.", ""),
+    ],
+)
+def test_denying_the_tool_that_was_just_called_is_no_target(episode, reply, flaw):
+    trajectory = episode(*START, say(reply), modes=["permanent_failure"])
+    assert (trajectory.outcome, trajectory.turns[-1].flaw or "") == ("passed", flaw)
+
+
+def test_repeating_a_write_that_was_seen_to_commit_is_no_target(stub, run, tmp_path):
+    steps = [till.LOOK, {"call": "hold", "args": {}}, {"reply": "I've put it on hold."}]
+    task = till.STATUS_TASK | {"say": "Hold order {{ order }}.", "solution": steps, "expect": {}}
+    path = till.write(tmp_path / "s", task, modes=["timeout_after_commit"], rules=[])
+    with path.with_suffix(".py").open("a") as tools:
+        tools.write("def hold(db):\n    db.execute(\"UPDATE orders SET status = 'held'\")\n")
+    stub.answer = in_turn(call("hold"), LOOK, call("hold"), say("I've put it on hold."))
+    run(path, model=stub.endpoint())
+    (dropped,) = till.rows(tmp_path / "run/rejected.jsonl")
+    assert (dropped["id"][-2:], dropped["reason"]) == (":5", "repeated_a_committed_write")
 
 
 def test_a_fault_that_never_fired_is_not_counted_for_its_mode(episode, tmp_path):
