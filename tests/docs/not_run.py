@@ -65,6 +65,11 @@ NOT_RUN = {
         ("agentsynth simulate scenarios/ --ray", CLUSTER, _RAY),
         ("agentsynth gate logs/ --ray", CLUSTER, _RAY),
     ],
+    "student": [
+        ("pip install", INSTALL, None),
+        ("python benchmarks/student WORK BFCL_FOLDER  ", BENCHMARK, None),
+        ("python benchmarks/student WORK BFCL_FOLDER --test", BENCHMARK, None),
+    ],
     "tutorial": [
         ('"""Fine-tunes', TRAINER, "tests/test_tutorial_training.py"),
         ("python train.py", TRAINER, "tests/test_tutorial_training.py"),
