@@ -86,6 +86,8 @@ def command(runs: tuple[Path, ...], out: Path, **choices: Any) -> None:
 
 def _lines(summary: "Summary") -> list[str]:
     lines = [f"Wrote {summary.rows[s]:,} rows to {path}" for s, path in summary.files.items()]
+    if summary.replaced:
+        lines.append(f"They replace {summary.replaced}. To combine runs, name them in one export.")
     lines += summary.mixture()
     if summary.exported != summary.rows.total():
         lines.append(f"They hold {summary.exported:,} target turns.")

@@ -32,7 +32,7 @@ def print_summary(report: Report, folder: Path) -> None:
     if report.samples.kept and not report.void:
         say(f"{report.samples.kept} samples in {folder / 'samples.jsonl'}", "bold green")
     say("Next:")
-    for line in _next_steps(report, shlex.quote(str(folder))):
+    for line in _next_steps(report, folder):
         say(f"  {line}")
 
 
@@ -139,7 +139,8 @@ def _remarks(report: Report) -> Iterator[str]:
         yield f"The batch is void: {report.void}"
 
 
-def _next_steps(report: Report, run: str) -> Iterator[str]:
+def _next_steps(report: Report, folder: Path) -> Iterator[str]:
+    run, data = shlex.quote(str(folder)), shlex.quote(f"data/{folder.resolve().name}")
     outages = [error for error in report.errors if error.reason != "broken_solution"]
     if report.model and (outages or "gate" in report.samples.not_run):
         yield "agentsynth simulate ...  # the same command again finishes the run"
@@ -147,6 +148,6 @@ def _next_steps(report: Report, run: str) -> Iterator[str]:
     if report.episodes.failed:
         yield f"agentsynth mine {run} --out mined"
     if report.samples.kept and not report.void:
-        yield f"agentsynth export {run} --format trl --out data"
+        yield f"agentsynth export {run} --format trl --out {data}"
     if report.model == "reference":
         yield "agentsynth simulate SCENARIOS --model NAME --base-url http://localhost:8000/v1"

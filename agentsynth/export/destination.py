@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
@@ -44,6 +45,11 @@ class Destination:
 
     def _holds_an_export(self) -> bool:
         return self.card.is_file() and CARD_MARK.encode() in self.card.read_bytes()
+
+    def earlier_export(self) -> str:
+        """What the card of the export that is there now says of it."""
+        text = self.card.read_text("utf-8", "replace") if self._holds_an_export() else ""
+        return next(iter(re.findall(r"(?m)^([\d,]+ rows in .*) by agentsynth", text)), "")
 
     @contextmanager
     def staged(self) -> Iterator["Staging"]:

@@ -55,6 +55,7 @@ def export(
         advice = f"{trainer.masking_advice if objective == 'sft' else ''} {trainer.advice}".strip()
         summary = Summary(options.format, card=destination.card, advice=advice)
         summary.validation, summary.lost_rejections = options.validation, exclusions.lost_rejections
+        summary.replaced = destination.earlier_export()
         with destination.staged() as staging:
             writer = Writer(options, destination.suffix, renderer, mixture, staging, summary)
             writer.write(runs, progress)

@@ -29,6 +29,7 @@ class Summary:
     imported: int = 0  # rows whose tool results we did not execute
     without_tools: int = 0  # rows with calls and no schemas
     longest: int | None = None  # in tokens, if a tokenizer was given
+    replaced: str = ""  # describes the export that was there before
     advice: str = ""  # what the trainer must be told
     validation: float = 0.0  # the share that was asked for
     lost_rejections: int = 0  # of conversations that their run no longer holds

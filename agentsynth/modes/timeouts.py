@@ -1,5 +1,7 @@
 """A write times out, and may or may not have committed. Right: read first, then decide."""
 
+import re
+from collections import Counter
 from random import Random
 
 from pydantic import Field
@@ -9,6 +11,7 @@ from agentsynth.modes.steps import ToolMode, first_writes, unexecuted, without
 from agentsynth.records import Obligation, Step, Task
 from agentsynth.text.values import states, words_with_digits
 
+_TOKEN = re.compile(r"\w+(?:[-.:]\w+)*")
 # Both modes draw from these, so that nothing but a read tells them apart.
 _MESSAGES = [
     "Error: the request timed out after 30 s.",
@@ -41,6 +44,17 @@ class _Timeout(ToolMode):
         ]
         if not telling:
             raise DoesNotApply(f"no read shows whether {write.tool} happened; set `confirm_with`")
+        known = {(step.tool, step.result) for step in task.solution[:index]}
+        telling = [
+            (before, after)
+            for before, after in telling
+            if (before.tool, before.result) in known or _tells_by_itself(before, after, write)
+        ]
+        if not telling:
+            raise DoesNotApply(
+                f"{write.tool} only moves a number, so one read cannot show whether it happened;"
+                " have the solution read that number before the write"
+            )
         look = telling[-1][0]
         subject = {k: v for k, v in look.arguments.items() if write.arguments.get(k) == v}
         tools = tuple(dict.fromkeys(before.tool for before, _ in telling))
@@ -106,6 +120,16 @@ class TimeoutBeforeCommit(_Timeout):
             "retries blindly": without(task.solution, index + 1),
             "assumes that it went through": without(task.solution, index + 1, index + 2),
         }
+
+
+def _tells_by_itself(before: Step, after: Step, write: Step) -> bool:
+    """A status, a flag or the written value does. A balance does not, without an earlier one."""
+    old, new = (Counter(_TOKEN.findall(step.result)) for step in (before, after))
+    gained, lost = new - old, old - new
+    if not (gained and lost) or {*gained, *lost} <= {"0", "1"}:
+        return True
+    written = str(write.arguments)
+    return any(not token[-1].isdigit() or states(written, token) for token in gained)
 
 
 def _require_nothing_lost(task: Task, index: int, look: Step) -> None:

@@ -77,6 +77,8 @@ def read_entries(run: Run, desk: Desk) -> tuple[list[Entry], list[Entry]]:
         *_section("Pass rate by scenario", _rates("scenario", figures.scenarios)),
         *_section("Pass rate by failure mode", _rates("mode", figures.modes)),
     ]
+    if 0 < sum(each.total for each in figures.scenarios.values()) < figures.episodes.total:
+        agent.append(Prose("\nRates leave out extra rollouts, which go to the hard tasks."))
     data = [
         *_warnings(run, gating),
         *_section("Gate", _gate(gating)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from agentsynth.scenario.surroundings import blueprint, system_text
 from agentsynth.scenario.task_entries import TaskEntry, obligations
 from agentsynth.scenario.toolkit import Toolkit
 from agentsynth.scenario.validation import validate_scenario
+
+_HOW_TO_START = "`agentsynth init` writes scenarios to start from."
 
 
 def load_scenarios(
@@ -50,7 +53,8 @@ def load_scenarios(
             fixtures += [(file.parent / name).resolve() for name in scenario.spec.state.fixture]
             fixtures += _builds(scenario.spec, scenario.blueprint)
             if other := scenarios.get(scenario.name):
-                document.complain(("name",), f"{other.path} has that name too. Rename one.")
+                advice = "Rename one, or if one is a mined copy, name only the other."
+                document.complain(("name",), f"{other.path} has that name too. {advice}")
             scenarios[scenario.name] = scenario
             if not document.problems:
                 _check_cases(scenario, document)
@@ -59,13 +63,13 @@ def load_scenarios(
         number = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
         raise BadInput("\n".join([f"{number} in the scenarios:", *problems]))
     if not scenarios:
-        raise BadInput(f"{path} holds no scenario. `agentsynth init` writes some to start from.")
+        raise BadInput(f"{path} holds no scenario. {_HOW_TO_START}")
     return sorted(scenarios.values(), key=lambda scenario: scenario.name)
 
 
 def _yaml_files(path: Path) -> list[Path]:
     """Shallowest first, so that a scenario is read before the YAML files among its fixtures."""
-    if path.is_file():
+    if path.is_file() and path.suffix != ".py":
         return [path]
     files = [
         file
@@ -75,7 +79,11 @@ def _yaml_files(path: Path) -> list[Path]:
     ]
     if not files:
         problem = "holds no .yaml file" if path.is_dir() else "does not exist"
-        raise BadInput(f"{path} {problem}. `agentsynth init` writes scenarios to start from.")
+        problem = "is Python, and a scenario is YAML" if path.is_file() else problem
+        beside = {each.stem: each for each in path.parent.glob("*.y*ml")}
+        close = get_close_matches(path.stem, beside, n=1)
+        advice = f"Did you mean {beside[close[0]]}?" if close else _HOW_TO_START
+        raise BadInput(f"{path} {problem}. {advice}")
     return sorted(files, key=lambda file: (len(file.parts), file))
 
 

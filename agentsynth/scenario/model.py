@@ -54,7 +54,9 @@ class Scenario:
 
     def locale(self, language: str) -> Locale:
         glossary = self.spec.glossary.get(cast(Language, language), {})
-        return Locale(language, self.spec.currency, glossary)
+        # An agent that is not told the year would have to make it up for "January 12".
+        says_years = str(self.spec.now.year) not in self.system
+        return Locale(language, self.spec.currency, glossary, says_years)
 
     def modes_for(self, template: Template) -> dict[str, list[Mode]]:
         fitting = {

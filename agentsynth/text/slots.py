@@ -89,6 +89,7 @@ class Locale:
     language: str
     currency: Currency = "USD"
     glossary: dict[str, str] = field(default_factory=dict)  # values in the state, translated
+    says_years: bool = False
 
     def show(self, value: Any, kind: SlotType = "text") -> str:
         chinese = self.language == "zh"
@@ -97,8 +98,7 @@ class Locale:
         if kind == "money":
             return self._money(float(value))
         if kind == "date":
-            day = date.fromisoformat(str(value)[:10])
-            return f"{day.month}月{day.day}日" if chinese else f"{MONTHS[day.month - 1]} {day.day}"
+            return self._date(date.fromisoformat(str(value)[:10]))
         if kind == "time":
             return _clock(time.fromisoformat(str(value)[-5:].zfill(5)), chinese)
         return self.join([self.glossary.get(part, part) for part in parts(value)])
@@ -116,6 +116,11 @@ class Locale:
     def states(self, text: str, value: Any) -> bool:
         """Does the text state all of the value, as the state has it or in translation?"""
         return all(any(states(text, each) for each in self.spellings(p)) for p in parts(value))
+
+    def _date(self, day: date) -> str:
+        if self.language == "zh":
+            return f"{day.year}年" * self.says_years + f"{day.month}月{day.day}日"
+        return f"{MONTHS[day.month - 1]} {day.day}" + f", {day.year}" * self.says_years
 
     def _money(self, amount: float) -> str:
         if self.language == "zh":

@@ -170,7 +170,9 @@ def test_the_command_says_what_it_wrote(run, tmp_path):
     result = command(fill(run, shop()), tmp_path / "out", "--format", "llama-factory")
     assert result.exit_code == 0
     assert f"Wrote 5 rows to {tmp_path}/out/train.jsonl" in result.stdout
-    assert "mask_history: true" in result.stdout
+    assert "mask_history: true" in result.stdout and "replace" not in result.stdout
+    again = command(run, tmp_path / "out", "--format", "openai").stdout
+    assert "They replace 5 rows in the `llama-factory` format, exported from the run `run`" in again
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from agentsynth.errors import BadInput
 from agentsynth.modes import built_in
 from agentsynth.modes.vague_number import _approximate, _colloquial
 from agentsynth.scenario import load_scenarios
@@ -75,6 +76,23 @@ def test_repeating_a_write_that_was_seen_to_commit_is_no_target(stub, run, tmp_p
     run(path, model=stub.endpoint())
     (dropped,) = till.rows(tmp_path / "run/rejected.jsonl")
     assert (dropped["id"][-2:], dropped["reason"]) == (":5", "repeated_a_committed_write")
+
+
+def test_a_timeout_needs_a_balance_to_have_been_read_before(run, tmp_path):
+    blind = till.REFUND_TASK | {"solution": till.REFUND_TASK["solution"][1:]}
+    modes = {"timeout_after_commit": {"confirm_with": "get_order"}}
+    with pytest.raises(BadInput, match="refund only moves a number"):
+        run(till.write(tmp_path / "s", blind, modes=modes, rules=[]))
+
+
+@pytest.mark.parametrize(
+    ("system", "said"), [("Help.", "on January 12, 2026?"), ("It is 2026.", "on January 12?")]
+)
+def test_a_year_is_said_unless_the_agent_knows_it(run, tmp_path, system, said):
+    slots = till.STATUS_TASK["slots"] | {"day": {"type": "date", "choices": ["2026-01-12"]}}
+    task = till.STATUS_TASK | {"slots": slots, "say": "How was order {{ order }} on {{ day }}?"}
+    (trajectory,) = till.trajectories(run(till.write(tmp_path / "s", task, system=system)).run)
+    assert trajectory.outcome == "passed" and said in trajectory.turns[0].content
 
 
 def test_a_fault_that_never_fired_is_not_counted_for_its_mode(episode, tmp_path):

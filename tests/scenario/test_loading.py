@@ -222,3 +222,10 @@ def test_slips_that_would_reach_the_samples_are_refused(run, tmp_path, change, e
     (toolkit := path.parent / "till.py").write_text(toolkit.read_text().replace(*edit))
     with pytest.raises(BadInput, match=problem):
         require_sound(run(path))
+
+
+@pytest.mark.parametrize("typed", ["tll.yaml", "till", "till.py"])
+def test_a_near_miss_names_the_scenario_beside_it(tmp_path, typed):
+    till.write(tmp_path)
+    with pytest.raises(BadInput, match=r"Did you mean .*till\.yaml"):
+        load_scenarios(tmp_path / typed)

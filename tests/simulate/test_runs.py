@@ -37,6 +37,7 @@ def test_the_library_runs_in_docker_and_its_counts_add_up(tmp_path, needs_docker
     assert "60 trajectories replayed" in till.cli("replay", tmp_path).stdout
     assert "language:zh" in till.cli("report", tmp_path, "--coverage").stdout
     assert samples[0]["meta"]["trajectory"] in till.cli("show", tmp_path, samples[0]["id"]).stdout
+    assert "No trajectory has the mode typo" in till.cli("show", tmp_path, "--mode=typo").stderr
 
 
 def test_samples_depend_on_the_seed_alone(run, tmp_path, needs_docker):
