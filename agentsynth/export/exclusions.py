@@ -43,19 +43,25 @@ class Exclusions:
     def _held_out(self, run: Run, trajectory: Trajectory) -> str | None:
         if trajectory.family in self._families:
             return f"the family {trajectory.family} is kept for evaluation"
-        if self._suites.families:
-            task = run.task(trajectory.task)
-            if family := self._suites.among(task.families if task else [trajectory.family]):
-                return f"it has a request of the family {family}, which is kept for evaluation"
+        if family := self._in_a_suite(run, trajectory):
+            return f"it has a request of the family {family}, which is kept for evaluation"
         # Simulated tasks can open alike and still differ, and their families tell which are one.
         imported = self._openings.get(opening(trajectory)) if self._openings else None
         if imported is not None and (imported or trajectory.source):
             return "a conversation with the same opening is kept for evaluation"
         return None
 
+    def _in_a_suite(self, run: Run, trajectory: Trajectory) -> str | None:
+        if not self._suites.families:
+            return None
+        task = run.task(trajectory.task)
+        return self._suites.among(task.families if task else [trajectory.family])
+
     def _read_held_out(self, run: Run, *, by_opening: bool) -> None:
         for trajectory in held_out_trajectories(run):
-            self._families.add(trajectory.family)
+            # Its second request may be what is in the suite, which leaves its first free.
+            if not self._in_a_suite(run, trajectory):
+                self._families.add(trajectory.family)
             if by_opening:
                 key = opening(trajectory)
                 self._openings[key] = self._openings.get(key) or bool(trajectory.source)

@@ -23,7 +23,8 @@ class _Screened:
 
 class Screening:
     def __init__(self, settings: GateSettings, run: Run) -> None:
-        cutting = Cutting({each.family for each in held_out_trajectories(run)})
+        # Simulated tasks are each marked when they are drawn; logs may mark one of a family.
+        cutting = Cutting({each.family for each in held_out_trajectories(run) if each.source})
         self._rules = Rules(settings.rules)
         self.stages: list[Stage] = [
             stage for stage in (cutting, self._rules) if stage.name not in settings.skip

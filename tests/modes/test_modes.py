@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from agentsynth.errors import BadInput
 from agentsynth.modes import built_in
 from agentsynth.modes.vague_number import _approximate, _colloquial
 from agentsynth.scenario import load_scenarios
@@ -81,8 +80,9 @@ def test_repeating_a_write_that_was_seen_to_commit_is_no_target(stub, run, tmp_p
 def test_a_timeout_needs_a_balance_to_have_been_read_before(run, tmp_path):
     blind = till.REFUND_TASK | {"solution": till.REFUND_TASK["solution"][1:]}
     modes = {"timeout_after_commit": {"confirm_with": "get_order"}}
-    with pytest.raises(BadInput, match="refund only moves a number"):
-        run(till.write(tmp_path / "s", blind, modes=modes, rules=[]))
+    report = run(till.write(tmp_path / "s", blind, modes=modes, rules=[]))
+    assert "timeout_after_commit" not in report.modes
+    assert "refund only moves a number" in " ".join(report.notes)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 from agentsynth.environment import Environment
 from agentsynth.errors import BadInput
+from agentsynth.export import Options, export
 from agentsynth.gate import GateSettings, gate_logs
 from agentsynth.gate.suites import families_in
 from agentsynth.regress import Baseline, pin
@@ -68,6 +69,7 @@ def test_held_out_takes_a_path_and_holds_on_a_resumed_run(project, played, run):
     folder, others = played
     run(project.scenarios, tasks=8, held_out=str(project.baseline))
     assert sampled(folder) == others
+    assert not export(folder, project.folder / "data", Options("openai")).left_out
 
     async def drawn():
         async with Environment(project.scenarios, None, str(project.baseline), "local") as env:
