@@ -26,7 +26,6 @@ def command(
     """Print the first trajectories of RUN, or those with these trajectory or sample IDs."""
     from agentsynth.cli.transcript import print_transcript
     from agentsynth.errors import BadInput
-    from agentsynth.scenario.document import suggestion
     from agentsynth.store import Run
     from agentsynth.store.gatings import drops_of
 
@@ -42,8 +41,11 @@ def command(
             chosen += islice((each for each in candidates if mode in (None, *each.modes)), limit)
         for trajectory in chosen:
             print_transcript(trajectory, drops_of(opened, trajectory.id))
-        if not chosen:
+        if mode and not chosen:
+            from agentsynth.scenario.document import suggestion
+
             modes = {each for trajectory in opened.trajectories() for each in trajectory.modes}
-            if mode and mode not in modes:
+            if mode not in modes:
                 raise BadInput(f"No trajectory has the mode {mode}. {suggestion(mode, modes)}")
+        if not chosen:
             click.echo("No trajectory matches.")
