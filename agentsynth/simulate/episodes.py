@@ -98,7 +98,7 @@ class Episodes:
         self._outages = self._outages + 1 if trajectory.stop_reason in _OUTAGES else 0
         # An engine that restarts takes all episodes with it at once, and may do so again.
         patience = _PATIENCE + 2 * self._in_flight * (trajectory.stop_reason == "sandbox_lost")
-        if self._outages >= patience:
+        if self._outages >= patience:  # more, if several end before the first is heard
             raise InfrastructureError(
-                f"Stopped after {self._outages} episodes in a row met an error: {trajectory.error}"
+                f"Stopped after {patience} episodes in a row met an error: {trajectory.error}"
             )
