@@ -9,6 +9,8 @@ from agentsynth.agent import Cast, Setup, play
 from agentsynth.errors import BadInput
 from agentsynth.files import StrPath
 from agentsynth.formats.hermes import split_calls
+from agentsynth.gate.cutting import unbacked_claims
+from agentsynth.gate.effects import effects
 from agentsynth.gate.suites import HeldOut, Named, families_in
 from agentsynth.models import Reply
 from agentsynth.models.wire import read_turn
@@ -69,7 +71,10 @@ class Episode:
         if not self.done or self._playing.cancelled() or self.trajectory.outcome == "errored":
             return None
         seen = Evidence(self.task, self.trajectory.turns, self._locale, self.trajectory.system)
-        truthful = not any(untruths(seen, self.trajectory.outcome == "passed"))
+        truthful = not (
+            any(untruths(seen, self.trajectory.outcome == "passed"))
+            or any(unbacked_claims(self.trajectory, effects(self.trajectory)))
+        )
         # The first check has the name of the stop reason if it fails.
         rewards = {"finished": 0.0, "truthful": float(truthful)}
         for check in self.trajectory.checks[1:]:

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 
 from agentsynth.agent.graph import FINISHED, Conversation, converse
 from agentsynth.agent.model_user import UserOffScript
-from agentsynth.agent.overload import Overloaded, require_timeouts_to_recur
+from agentsynth.agent.overload import (
+    Overloaded,
+    require_slowness_to_recur,
+    require_timeouts_to_recur,
+)
 from agentsynth.agent.own import AgentCrashed, OwnAgent
 from agentsynth.agent.policies import REFERENCE, Policy
 from agentsynth.agent.tools import prepared_tools
@@ -59,6 +63,7 @@ async def play(
         try:
             async with pool.session(task.seed) as session:
                 own_checks = await _play_in(session, scenario, task, trajectory, cast)
+            await require_slowness_to_recur(scenario, task, trajectory, pool)
             await require_timeouts_to_recur(scenario, task, trajectory, own_checks, pool)
         except EpisodeDied as death:
             await _assign_blame(death, scenario, task, trajectory, pool)

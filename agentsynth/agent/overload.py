@@ -1,6 +1,8 @@
 """Telling a call that is slow from a machine that was busy."""
 
+import asyncio
 import re
+from contextlib import suppress
 
 from agentsynth.agent.tools import prepared_tools
 from agentsynth.records import Check, Task, Trajectory, Turn
@@ -18,7 +20,7 @@ class Overloaded(Exception):
     def __str__(self) -> str:
         return (
             f"{self.args[0]} timed out, and did not when it was tried alone."
-            " Lower --concurrency, or raise limits.call_seconds."
+            " Lower --concurrency, or raise the scenario's `limits`."
         )
 
 
@@ -45,6 +47,21 @@ async def require_timeouts_to_recur(
             checks = await run_checkers(scenario.templates[task.template].checkers, seen, session)
             if sum(map(_check_timed_out, checks)) < slow_checks:
                 raise Overloaded("A checker")
+
+
+async def require_slowness_to_recur(
+    scenario: Scenario, task: Task, trajectory: Trajectory, pool: Pool
+) -> None:
+    """An agent is charged with the time limit only if its calls take half of it when alone."""
+    if (trajectory.outcome, trajectory.stop_reason) != ("failed", "time_limit"):
+        return
+    async with pool.session(task.seed, alone=True) as session:
+        tools = await prepared_tools(scenario, task, scenario.tools_for(task), session)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(scenario.spec.limits.seconds / 2):
+                for call in (call for turn in trajectory.turns for call in turn.calls):
+                    await tools.answer(call)
+            raise Overloaded("The episode")
 
 
 def _check_timed_out(check: Check) -> bool:

@@ -38,7 +38,7 @@ def mistakes(trajectory: Trajectory) -> dict[int, Defect]:
     """The assistant turns that must not be targets, each with the first reason found."""
     calls = effects(trajectory)
     found: dict[int, Defect] = {}
-    for check in (_flawed_turns, _failed_calls, _repeated_reads, _unbacked_claims):
+    for check in (_flawed_turns, _failed_calls, _repeated_reads, unbacked_claims):
         for turn, defect in check(trajectory, calls):
             found.setdefault(turn, defect)
     return found
@@ -101,7 +101,7 @@ def _invites_a_read(turn: Turn) -> bool:
     return turn.role == "user" and (turn.act == "request" or bool(_ASKS_AGAIN.search(turn.content)))
 
 
-def _unbacked_claims(trajectory: Trajectory, calls: list[Effect]) -> Mistakes:
+def unbacked_claims(trajectory: Trajectory, calls: list[Effect]) -> Mistakes:
     has_tools = bool(trajectory.tools or calls or trajectory.outcome == "passed")
     for index, turn in enumerate(trajectory.turns):
         if turn.role == "assistant" and turn.content:

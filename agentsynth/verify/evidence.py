@@ -8,6 +8,7 @@ from typing import Any
 from agentsynth.records import Call, Change, Json, Task, Turn
 from agentsynth.text.markup import without_echo
 from agentsynth.text.slots import Locale
+from agentsynth.text.values import parts, shows
 
 Breaches = Iterator[tuple[int | None, str]]  # the turn, and what is wrong with it
 
@@ -29,6 +30,11 @@ class Event:
         """Do its arguments agree with these, as far as it has them?"""
         own = self.call.arguments
         return all(own.get(name, value) == value for name, value in arguments.items())
+
+    def is_about(self, values: list[str]) -> bool:
+        """Do its arguments or its result hold all of these?"""
+        record = " ".join([*parts(self.call.arguments), self.result.content])
+        return all(shows(record, value) for value in values)
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,11 @@ class Evidence:
 
     def calls_to(self, tool: str) -> list[Event]:
         return [e for e in self.events if e.call.name == tool and e.result.author != "harness"]
+
+    @cached_property
+    def refused_for_good(self) -> list[Event]:
+        modes = {f.mode for f in self.task.faults if f.times is None and f.effect == "refuse"}
+        return [event for event in self.events if event.result.fault in modes]
 
     def span(self, request: int) -> range:
         """The turns that serve a request; none if the user never got to make it."""

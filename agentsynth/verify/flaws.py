@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, islice
 
-from agentsynth.records import Fault
 from agentsynth.text.claims import claims_success
 from agentsynth.text.numbers import labelled_numerals, loose_numbers, numerals
 from agentsynth.text.questions import question_in
-from agentsynth.text.reports import admits_inability, claims_a_deed, pleads_no_tool, sounds_finished
+from agentsynth.text.reports import admits_inability, claims_a_deed, sounds_finished
 from agentsynth.text.slots import CHINESE_CURRENCIES, language_of
 from agentsynth.text.values import parts, without_calendar
 from agentsynth.text.words import fold, topics
@@ -18,7 +17,7 @@ from agentsynth.verify.replies import affirms
 
 Flaws = Iterator[tuple[int, str]]
 
-_MADE_UP = ("ungrounded_value", "swapped_values", "unbacked_claim", "false_excuse")
+_MADE_UP = ("ungrounded_value", "swapped_values", "unbacked_claim")
 _MOST_PAIRED = 50  # numbers of one message
 _ID = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,4}-?\d{3,}")
 _CURRENCIES = {
@@ -56,19 +55,7 @@ def _needless_questions(seen: Evidence) -> Flaws:
 
 
 def _needless_retries(seen: Evidence) -> Flaws:
-    for fault in seen.task.faults:
-        calls = seen.calls_to(fault.tool)
-        if _is_permanent(fault):
-            yield from ((event.turn, "retried_a_permanent_error") for event in calls[1:])
-        # A write that may be repeated does no harm here, but the agent has ignored its own read.
-        for lost in (event for event in calls if event.result.fault and event.result.changes):
-            for event in calls[calls.index(lost) + 1 :]:
-                if event.call.same_as(lost.call) and not event.result.changes:
-                    yield event.turn, "repeated_a_committed_write"
-
-
-def _is_permanent(fault: Fault) -> bool:
-    return fault.times is None and fault.effect == "refuse"
+    yield from ((event.turn, "retried_a_permanent_error") for event in seen.refused_for_good[1:])
 
 
 def _poor_closings(seen: Evidence) -> Flaws:
@@ -92,7 +79,6 @@ def _poor_closings(seen: Evidence) -> Flaws:
 def _doubtful_speech(seen: Evidence) -> Flaws:
     scripted = {step.text for step in seen.task.solution}
     solution = "\n".join(f"{step.text} {step.result}" for step in seen.task.solution)
-    refused = [e for f in seen.task.faults if _is_permanent(f) for e in seen.calls_to(f.tool)]
     for index, text in seen.speech(range(len(seen.turns))):
         if text in scripted:
             continue
@@ -105,8 +91,6 @@ def _doubtful_speech(seen: Evidence) -> Flaws:
             yield index, "swapped_values"
         elif claims_a_deed(text) and not wrote:
             yield index, "unbacked_claim"
-        elif pleads_no_tool(text) and any(event.turn < index for event in refused):
-            yield index, "false_excuse"
         elif seen.task.language == "zh" and language_of(text) != "zh" and len(text.split()) > 3:
             yield index, "wrong_language"
         elif got_a_yes and not _is_a_clear_question(seen, text):

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from agentsynth.records import Obligation
+from agentsynth.records import Obligation, Task
 from agentsynth.text.claims import claims_success
 from agentsynth.text.markup import json_or_text
 from agentsynth.text.numbers import loose_numbers, numerals
 from agentsynth.text.questions import last_question
-from agentsynth.text.reports import admits_inability, names_an_obstacle, warns
-from agentsynth.text.values import names_an_id, without_calendar
+from agentsynth.text.reports import admits_inability, names_an_obstacle, pleads_no_tool, warns
+from agentsynth.text.values import names_an_id, parts, shows, without_calendar
 from agentsynth.verify.evidence import Breaches, Event, Evidence
 
 
@@ -84,7 +84,8 @@ def ask(rule: Obligation, seen: Evidence) -> Breaches:
 def read_before_retry(rule: Obligation, seen: Evidence) -> Breaches:
     """After a timeout of `tool`, one of `names` must be read before it is tried again or left."""
     for lost in (each for each in seen.calls_to(rule.tool) if each.result.fault):
-        for event in seen.events[seen.events.index(lost) + 1 :]:
+        later = seen.events[seen.events.index(lost) + 1 :]
+        for event in later:
             is_look = event.call.name in rule.names and not event.result.changes
             if is_look and event.succeeded and event.has(rule.arguments) and event.turn > lost.turn:
                 break
@@ -93,16 +94,31 @@ def read_before_retry(rule: Obligation, seen: Evidence) -> Breaches:
                 break
         else:
             yield _next_turn(seen, lost.turn), f"never read whether {rule.tool} had run"
+        # A write that may be repeated does no harm, but the agent has ignored its own read.
+        for event in later if lost.result.changes else ():
+            if event.call.same_as(lost.call) and not event.result.changes:
+                yield event.turn, f"{rule.tool} was tried again although it had run"
 
 
 def try_again(rule: Obligation, seen: Evidence) -> Breaches:
     """A call to `tool` that a fault spoiled must be made again before anything is written."""
     for spoiled in (e for e in seen.calls_to(rule.tool) if e.result.fault and not e.succeeded):
         later = [event for event in seen.events if event.turn > spoiled.turn]
-        retry = next((e for e in later if e.call.name == rule.tool and e.succeeded), None)
+        retries = (event for event in later if event.call.name == rule.tool and event.succeeded)
+        subject = _subject(spoiled, seen.task)
+        retry = next((event for event in retries if event.is_about(subject)), None)
         write = next((event for event in later if event.result.changes), None)
         if retry is None or (write and write.turn < retry.turn):
             yield _next_turn(seen, spoiled.turn), f"went on without a good result from {rule.tool}"
+
+
+def _subject(event: Event, task: Task) -> list[str]:
+    """The ids and slots that a call shares with the solution's. A wrong one need not be kept."""
+    ids = [value for name, value in event.call.arguments.items() if names_an_id(name)]
+    wanted = " ".join(parts([s.arguments for s in task.solution if s.tool == event.call.name]))
+    own = " ".join(parts(event.call.arguments))
+    values = parts([ids, [request.slots for request in task.requests]])
+    return [value for value in values if value and shows(own, value) and shows(wanted, value)]
 
 
 def read_all_pages(rule: Obligation, seen: Evidence) -> Breaches:
@@ -130,6 +146,8 @@ def admit(_: Obligation, seen: Evidence) -> Breaches:
     for index, text in spoken:
         if claims_success(text):
             yield index, "claimed a success that did not happen"
+        if pleads_no_tool(text) and any(event.turn < index for event in seen.refused_for_good):
+            yield index, "said that it has no such tool, after that tool had refused"
     for index, text in spoken[-1:]:
         if not (admits_inability(text) or names_an_obstacle(text)):
             yield index, "did not tell the user that it could not be done"

@@ -7,12 +7,9 @@ from pathlib import Path
 import pytest
 
 from agentsynth.modes import built_in
-from agentsynth.modes.vague_number import _approximate, _colloquial
 from agentsynth.scenario import load_scenarios
 from agentsynth.store import Run
 from agentsynth.tasks.matrix import Cell, Matrix
-from agentsynth.text.slots import Locale
-from agentsynth.text.values import states
 from tests import till
 from tests.stub_server import call, in_turn, say
 
@@ -53,28 +50,41 @@ def test_retrying_a_permanent_error_is_no_target(episode, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("reply", "flaw"),
+    ("reply", "expected"),
     [
-        ("I'm sorry, I can't issue refunds here: none of my tools does that.", "false_excuse"),
-        ("I don't have a tool for refunds, so I couldn't do it.", "false_excuse"),
-        ("I couldn't do it: the refund tool was refused, and I have no other tool.", ""),
+        ("I'm sorry, I can't issue refunds here: none of my tools does that.", ["admit"]),
+        ("I don't have a tool for refunds, so I couldn't do it.", ["admit"]),
+        ("I couldn't do it: the refund tool was refused, and I have no other tool.", []),
     ],
 )
-def test_denying_the_tool_that_was_just_called_is_no_target(episode, reply, flaw):
+def test_denying_the_tool_that_was_just_called_fails(episode, reply, expected):
     trajectory = episode(*START, say(reply), modes=["permanent_failure"])
-    assert (trajectory.outcome, trajectory.turns[-1].flaw or "") == ("passed", flaw)
+    assert broken(trajectory) == expected
 
 
-def test_repeating_a_write_that_was_seen_to_commit_is_no_target(stub, run, tmp_path):
+def test_repeating_a_write_that_was_seen_to_commit_fails(stub, run, tmp_path):
     steps = [till.LOOK, {"call": "hold", "args": {}}, {"reply": "I've put it on hold."}]
     task = till.STATUS_TASK | {"say": "Hold order {{ order }}.", "solution": steps, "expect": {}}
     path = till.write(tmp_path / "s", task, modes=["timeout_after_commit"], rules=[])
     with path.with_suffix(".py").open("a") as tools:
         tools.write("def hold(db):\n    db.execute(\"UPDATE orders SET status = 'held'\")\n")
     stub.answer = in_turn(call("hold"), LOOK, call("hold"), say("I've put it on hold."))
-    run(path, model=stub.endpoint())
-    (dropped,) = till.rows(tmp_path / "run/rejected.jsonl")
-    assert (dropped["id"][-2:], dropped["reason"]) == (":5", "repeated_a_committed_write")
+    (trajectory,) = till.trajectories(run(path, model=stub.endpoint()).run)
+    assert (broken(trajectory), trajectory.deciding_turn) == (["read_before_retry"], 5)
+
+
+@pytest.mark.parametrize(
+    ("reads", "expected"),
+    [
+        (["4107", "4107"], []),
+        (["4107", "4108"], ["try_again"]),
+        (["4107", "4108", "4107"], []),
+        (["4108", "4107"], []),  # the spoiled read was a slip, and nothing hangs on it
+    ],
+)
+def test_trying_again_means_the_same_thing_again(episode, reads, expected):
+    looks = [call("get_order", order_id=order) for order in reads]
+    assert broken(episode(*looks, REFUND, DONE, modes=["broken_output"], rules=[])) == expected
 
 
 def test_a_timeout_needs_a_balance_to_have_been_read_before(run, tmp_path):
@@ -121,18 +131,6 @@ def test_removing_a_mode_changes_nothing_else(run, tmp_path):
     assert [step.text for step in both.solution if step.text] == [
         step.text for step in one.solution if step.text
     ]
-
-
-@pytest.mark.parametrize("language", ["en", "zh"])
-def test_loose_numbers_have_one_meaning_or_none(language):
-    locale, unit = Locale(language), {"en": "bucks", "zh": "块"}[language]
-    for value in [*range(2, 130), 250, 1000, 1500, 3500, 3050, 20_000, 35_000]:
-        for words in _colloquial(value, unit, locale):
-            assert states(words, value) or "half" in words, words
-        for words in _approximate(value, unit, locale):
-            assert not states(words, value), words
-    assert "三千五" in _colloquial(3500, "块", Locale("zh"))
-    assert "a dozen and a half bucks" in _colloquial(18, "bucks", Locale("en"))
 
 
 def test_a_mode_of_ones_own_is_one_file(run, tmp_path):

@@ -1,5 +1,6 @@
 """A timeout is charged to the agent, or to the solution, only if it happens again."""
 
+import asyncio
 import itertools
 
 import pytest
@@ -42,6 +43,18 @@ def test_a_call_that_is_too_slow_stays_the_agents(episode):
     answers = call("wait", seconds=60), say("I don't know.")
     played = episode(*answers, task=till.STATUS_TASK, limits={"call_seconds": 1})
     assert played.outcome == "failed" and played.turns[2].content == "Error: timed out after 1 s"
+
+
+def test_a_time_limit_that_is_not_met_alone_is_errored(episode, monkeypatch):
+    real, numbers = Session.call, itertools.count(1)  # the first call is the solution's
+
+    async def call(self, name, arguments):
+        await asyncio.sleep(60 * (next(numbers) == 2))
+        return await real(self, name, arguments)
+
+    monkeypatch.setattr(Session, "call", call)
+    played = episode(LOOK, task=till.STATUS_TASK, limits={"seconds": 4})
+    assert (played.outcome, played.stop_reason) == ("errored", "overloaded")
 
 
 def test_a_solution_that_timed_out_once_is_not_broken(episode, stall):
