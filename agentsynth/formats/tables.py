@@ -2,13 +2,17 @@
 
 import csv
 import io
+import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from agentsynth.errors import BadInput
 
 TABLES = (".csv", ".tsv")
 TEXTS = (".txt", ".text", "")
+_QUOTED_CELL = re.compile(r'(?:^|\t) *"(?:[^"]|"")*+" *(?=\t|$)', re.MULTILINE)
+_MEND = "Put the cell in quotes, and double those inside it."
 
 csv.field_size_limit(1 << 30)
 
@@ -33,14 +37,34 @@ def table_rows(file: Path) -> list[tuple[int, list[str]]]:
         for cells in reader:
             rows.append((reader.line_num, cells))
     except csv.Error as error:
-        if delimiter == "\t":  # most programs write TSV without quoting
-            return [(line, cells.split("\t")) for line, cells in text_lines(file)]
-        line = rows[-1][0] + 1 if rows else 1
-        raise BadInput(
-            f"{file}:{line} has a stray quote ({error}). Put the cell in quotes, and double those"
-            " inside it."
-        ) from error
+        stray = f"{file}:{rows[-1][0] + 1 if rows else 1} has a stray quote"
+        if delimiter != "\t":
+            raise BadInput(f"{stray} ({error}). {_MEND}") from error
+        if quoted := _QUOTED_CELL.search(text):
+            line = text.count("\n", 0, quoted.start()) + 1
+            raise BadInput(
+                f"{stray}, and line {line} has a cell in quotes, so it is unclear whether quotes"
+                f" are part of the text. {_MEND}"
+            ) from error
+        # Most programs write TSV without quoting.
+        return [(line, cells.split("\t")) for line, cells in text_lines(file)]
+    if delimiter == "\t":
+        _refuse_swallowed_rows(file, text, rows)
     return rows
+
+
+def _refuse_swallowed_rows(file: Path, text: str, rows: list[tuple[int, list[str]]]) -> None:
+    """Two stray quotes, as in `"Hi` and `a nail of 5"`, make one cell of the rows between them."""
+    lines, start = text.split("\n"), 0
+    for end, cells in rows:
+        spanned = [line for line in lines[start:end] if line.strip()]
+        alike = len({line.strip().count("\t") for line in spanned}) == 1
+        if len(spanned) > 1 and alike and any("\t" in cell for cell in cells):
+            raise BadInput(
+                f"{file}:{start + 1} opens a quote that line {end} closes, but each of those lines"
+                f" looks like a row. If they are one cell, save the table as CSV. If not: {_MEND}"
+            )
+        start = end
 
 
 def by_column(place: str, header: list[str], cells: list[str]) -> dict[str, str]:
@@ -70,7 +94,14 @@ def _evenness(text: str, delimiter: str) -> float:
 
     A file of one column splits evenly on nothing, and keeps the commas of its sentences.
     """
-    rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter)
+    head = text[:100_000]
+    shares = [_even_share(csv.reader(io.StringIO(head), delimiter=delimiter))]
+    if delimiter == "\t":  # a stray quote must not hide the tabs that follow it
+        shares.append(_even_share(line.split("\t") for line in head.split("\n") if line))
+    return max(shares)
+
+
+def _even_share(rows: Iterable[list[str]]) -> float:
     widths = [len(row) for row in rows if row]
     usual = max(set(widths), key=widths.count, default=1)
     even = widths.count(usual) / max(len(widths), 1)

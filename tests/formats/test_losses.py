@@ -157,6 +157,36 @@ def test_a_stray_quote_swallows_no_rows(tmp_path):
     assert asked == ['"Rain?', "Snow?", 'Say "hail"']
 
 
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ('"Rain?\tNo.\nSay it\t"He said ""hail""."\n', ":2 has a stray quote.*line 3 has a cell"),
+        ('Snow?\t"Yes.\nMuch."\n"Rain" or?\tNo.\n', ":4 has a stray quote.*line 2 has a cell"),
+        ('Rain?\t"No.\nHow much snow?\t5"\n', ":2 opens a quote that line 3 closes"),
+    ],
+)
+def test_a_tsv_whose_quotes_can_be_read_two_ways_is_refused(tmp_path, rows, message):
+    (tmp_path / "log.tsv").write_text(f"question\tanswer\n{rows}")
+    with pytest.raises(BadInput, match=message):
+        import_into(tmp_path / "run", tmp_path / "log.tsv")
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [('"if a:\n\tsay(""b"")"', 'if a:\n\tsay("b")'), ('5" of it', '5" of it'), ('"No', '"No')],
+)
+def test_a_tsv_whose_quotes_are_clear_is_read(tmp_path, cell, text):
+    (tmp_path / "log.tsv").write_text(f"question\tanswer\nSnow?\t{cell}\nRain?\tNo.\n")
+    read = import_into(tmp_path / "run", tmp_path / "log.tsv").trajectories
+    assert [each.turns[1].content for each in read] == [text, "No."]
+
+
+def test_a_cell_of_two_lines_between_two_others_is_no_pair_of_rows(tmp_path):
+    (tmp_path / "log.tsv").write_text('question\tanswer\tid\nSnow?\t"Yes.\nMuch."\t1\n')
+    read = import_into(tmp_path / "run", tmp_path / "log.tsv").only
+    assert read.turns[1].content == "Yes.\nMuch."
+
+
 def test_files_of_a_folder_that_are_not_read_are_named(tmp_path):
     (folder := tmp_path / "logs").mkdir()
     for name in "agent.jsonl", "agent.jsonl.1", "README.md":
