@@ -10,6 +10,7 @@ from agentsynth.report import PLAIN
 from agentsynth.review.desk import Desk
 from agentsynth.store.groups import latest_groups
 from agentsynth.store.ledger import Marks
+from agentsynth.store.vocabulary import may_hold
 
 _TERM = re.compile(r'(?P<negated>-?)(?:(?P<key>[a-z]+):)?(?:"(?P<quoted>[^"]*)"?|(?P<bare>\S+))')
 _COLUMNS = {
@@ -59,6 +60,8 @@ class Search:
             sign = "NOT " if match["negated"] else ""
             if key is None:
                 found.textual.append(f"{sign}({self._holds(text)})")
+                if not sign:
+                    found.indexed.append(may_hold(self._desk.run.db, _encoded(text)))
             else:
                 values = text.split(",") if match["bare"] else [text]
                 either = " OR ".join(self._condition(key, value) for value in values)
@@ -140,12 +143,15 @@ class Search:
 
     def _holds(self, text: str) -> str:
         """The raw JSON is searched first, as that is fast; its keys must not count as a match."""
-        encoded = json.dumps(text, ensure_ascii=False)[1:-1]
-        raw, plain = (self._filter.bind(_like(each)) for each in (encoded, text))
+        raw, plain = (self._filter.bind(_like(each)) for each in (_encoded(text), text))
         return (
             f"data LIKE {raw} ESCAPE '!'"
             f" AND EXISTS (SELECT 1 FROM json_tree(data) WHERE atom LIKE {plain} ESCAPE '!')"
         )
+
+
+def _encoded(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
 def _like(text: str) -> str:

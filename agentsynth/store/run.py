@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.files import StrPath
 from agentsynth.records import Json, Task, Trajectory, digest
+from agentsynth.store.vocabulary import BLOCK, add_vocabulary
 
 FORMAT_VERSION = 1
 DATABASE = "run.db"
@@ -91,7 +92,7 @@ class Run:
         if trajectory.attempt:
             self.db.execute("UPDATE trajectories SET superseded = 1 WHERE id = ?", (trajectory.id,))
         broken = next((check.name for check in trajectory.checks if not check.passed), "")
-        self.db.execute(
+        added = self.db.execute(
             f"INSERT INTO trajectories VALUES (?, ?, 0{', ?' * 18})",
             (
                 trajectory.id,
@@ -116,6 +117,9 @@ class Run:
                 trajectory.model_dump_json(exclude_defaults=True, exclude={"system", "tools"}),
             ),
         )
+        block, place = divmod(added.lastrowid or 0, BLOCK)
+        if place == BLOCK - 1:
+            add_vocabulary(self.db, block)
 
     def commit(self) -> None:
         self.db.commit()
