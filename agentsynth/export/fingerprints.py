@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 
+from agentsynth.formats import openings
 from agentsynth.records import Call, Trajectory, Turn, digest
 from agentsynth.text.words import words
 
@@ -31,5 +32,5 @@ def call_key(call: Call) -> str:
 
 def opening(trajectory: Trajectory) -> str:
     """The words of the first request."""
-    request = next((turn.content for turn in trajectory.turns if turn.role == "user"), "")
+    request = openings.opening(trajectory.system, trajectory.turns)
     return digest(words(request) or trajectory.id)

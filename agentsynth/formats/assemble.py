@@ -16,6 +16,7 @@ from agentsynth.formats.log import (
     Log,
     is_held_out,
 )
+from agentsynth.formats.openings import opening
 from agentsynth.formats.pairing import pair_results
 from agentsynth.formats.tools import read_tools
 from agentsynth.records import Check, Json, Outcome, Trajectory, Turn
@@ -60,7 +61,7 @@ def assemble(log: Log, origin: Origin, supplied: Supplied) -> Trajectory:
     return Trajectory(
         id=_hash([origin.file, origin.place, origin.rollout, outcome, system, tools, _said(turns)]),
         task="/".join(filter(None, task)),
-        family=_family(facts, turns),
+        family=_family(facts, system, turns),
         outcome=outcome,
         stop_reason=log.stop_reason,
         error=log.error,
@@ -129,7 +130,7 @@ def _blame(turns: list[Turn], log: Log) -> tuple[Check, ...]:
     return (Check(name="reward", passed=False, turn=own[0]),) if len(own) == 1 else ()
 
 
-def _family(facts: Json, turns: list[Turn]) -> str:
+def _family(facts: Json, system: str, turns: list[Turn]) -> str:
     """Wider than the task: two models' runs of one task belong on one side of a split."""
     if "family" in facts:
         return str(facts["family"])
@@ -138,8 +139,7 @@ def _family(facts: Json, turns: list[Turn]) -> str:
     if "conversation" in facts:
         return f"conversation/{facts['conversation']}"
     # A log of requests repeats a conversation's opening in each of them.
-    opening = next((turn.content for turn in turns if turn.role == "user"), "")
-    return f"opening/{_hash(opening)}"
+    return f"opening/{_hash(opening(system, turns))}"
 
 
 def _said(turns: list[Turn]) -> list[object]:

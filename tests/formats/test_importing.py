@@ -143,8 +143,8 @@ def test_one_task_id_is_not_mixed_across_files_models_or_domains(tmp_path):
 
 
 def test_requests_of_one_conversation_share_a_family(load):
-    longer = {"messages": chat()["messages"] + chat("More?")["messages"]}
-    first, second, other = load(chat(), longer, chat("Other")).trajectories
+    longer = {"messages": chat("Rain?")["messages"] + chat("More?")["messages"]}
+    first, second, other = load(chat("Rain?"), longer, chat("Other")).trajectories
     assert first.family == second.family != other.family
 
 
