@@ -24,6 +24,11 @@ _STAGES = ("rules", "decontaminate", "judge", "dedup", "semantic", "balance")
 @click.option("--tools", type=EXISTING_FILE, help="Tool schemas, as JSON, for logs that lack them.")
 @click.option("--system", type=EXISTING_FILE, help="The system text, for logs that lack it.")
 @click.option("--anonymize", is_flag=True, help="Replace personal data as the logs are read.")
+@click.option(
+    "--forget-lost-rejections",
+    is_flag=True,
+    help="Go on although rejected records can no longer be found in their changed logs.",
+)
 @options.ray
 @click.option("--out", metavar="RUN", type=PATH, help="The run's folder.  [default: runs/INPUT]")
 def command(
@@ -34,6 +39,7 @@ def command(
     tools: Path | None,
     system: Path | None,
     anonymize: bool,
+    forget_lost_rejections: bool,
     ray: str | None,
     out: Path | None,
 ) -> None:
@@ -44,11 +50,11 @@ def command(
     from agentsynth.cli.display import progress_bar
     from agentsynth.cli.summary import print_summary, refuse_void
     from agentsynth.gate import gate_logs
-    from agentsynth.report import build_report
-    from agentsynth.store import Run
+    from agentsynth.report import Report
 
     settings = options.gate_settings(config, against)
     settings.skip.extend(skip)
+    reports: list[Report] = []
     with progress_bar() as progress:
         folder = gate_logs(
             inputs,
@@ -57,10 +63,11 @@ def command(
             tools=tools,
             system=system,
             anonymize=anonymize,
+            forget_lost_rejections=forget_lost_rejections,
             ray=ray,
             progress=progress,
+            on_report=reports.append,
         )
-    with Run.open(folder) as run:
-        report = build_report(run)
+    (report,) = reports
     print_summary(report, folder)
     refuse_void(report)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from agentsynth.export.example import LeftOut
-from agentsynth.export.fingerprints import action, opening, situations
+from agentsynth.export.fingerprints import opening
 from agentsynth.gate.suites import HeldOut
-from agentsynth.records import Trajectory, digest
+from agentsynth.records import Trajectory
 from agentsynth.store import Run
-from agentsynth.store.gatings import CUT_OUTCOMES
+from agentsynth.store.copies import copy_keys
 from agentsynth.store.holding_out import held_out_trajectories
 from agentsynth.store.ledger import Ledger
+from agentsynth.store.rejections import rejected_copies
 
 
 class Exclusions:
@@ -17,13 +18,12 @@ class Exclusions:
         self._suites = HeldOut(each for run in runs for each in run.setting("held_out") or ())
         self._families: set[str] = set()
         self._openings: dict[str, bool] = {}  # was any of its holders imported?
-        self._ledgers = {run: Ledger(run.folder) for run in runs}
+        self._ledgers = {run.folder: Ledger(run.folder) for run in runs}
         self._rejected: dict[str, str] = {}  # a sample's id, by what its copies share with it
-        self.lost_rejections = 0  # of trajectories that an import has replaced
         for run in runs:
             # Separate sources name their families in their own ways, so wording counts too.
             self._read_held_out(run, by_opening=len(runs) > 1)
-            self._read_rejections(run)
+            self._rejected = rejected_copies(run, self._ledgers[run.folder]) | self._rejected
 
     def among(self, run: Run, trajectory: Trajectory, turns: list[int]) -> dict[int, LeftOut]:
         """Those of the turns that are excluded, and why."""
@@ -31,7 +31,7 @@ class Exclusions:
             return {turn: LeftOut("held_out", evidence) for turn in turns}
         if not self._rejected:
             return {}
-        marks, keys = self._ledgers[run].marks(trajectory.id), _copy_keys(trajectory)
+        marks, keys = self._ledgers[run.folder].marks(trajectory.id), list(copy_keys(trajectory))
         excluded = {}
         for turn in turns:
             if marks.rejects(turn):
@@ -65,23 +65,3 @@ class Exclusions:
             if by_opening:
                 key = opening(trajectory)
                 self._openings[key] = self._openings.get(key) or bool(trajectory.source)
-
-    def _read_rejections(self, run: Run) -> None:
-        for name, marks in self._ledgers[run].by_trajectory.items():
-            if "reject" not in marks.verdicts():
-                continue
-            if (trajectory := run.trajectory(name)) is None:
-                self.lost_rejections += 1
-                continue
-            for turn, key in enumerate(_copy_keys(trajectory)):
-                if marks.rejects(turn):
-                    self._rejected.setdefault(key, f"{name}:{turn}")
-
-
-def _copy_keys(trajectory: Trajectory) -> list[str]:
-    """Rejecting a run that failed or errored says nothing against a passing run's turns."""
-    ending = "" if trajectory.outcome in CUT_OUTCOMES else trajectory.outcome
-    return [
-        digest([situation, action(turn), turn.reasoning, ending])
-        for situation, turn in zip(situations(trajectory), trajectory.turns, strict=True)
-    ]

@@ -1,6 +1,5 @@
 """From gated runs, and human data, to a trainer's files."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from agentsynth.errors import BadInput
@@ -32,11 +31,11 @@ def export(
     options: Options,
     progress: Progress = SILENT,
     *,
-    related: Iterable[Run] = (),
+    exclusions: Exclusions | None = None,
 ) -> Summary:
     """Write the run's kept samples to a folder or a file, with a dataset card.
 
-    `related` runs give no rows, but what they reject or hold out is left out here too.
+    `exclusions` serves several exports. It covers their sources, and may cover other runs too.
     """
     trainer, objective = FORMATS[options.format]
     destination = Destination(Path(out), trainer)
@@ -44,7 +43,7 @@ def export(
         for source in sources:
             _spare(source, destination)
         renderer = options.renderer()
-        exclusions = Exclusions([*(source.run for source in sources), *related])
+        exclusions = exclusions or Exclusions([source.run for source in sources])
         runs = Offer([source for source in sources if not source.is_human], exclusions, options)
         human = Offer([source for source in sources if source.is_human], exclusions, options)
         if objective != "sft" and not runs.mistakes:
@@ -54,7 +53,7 @@ def export(
 
         advice = f"{trainer.masking_advice if objective == 'sft' else ''} {trainer.advice}".strip()
         summary = Summary(options.format, card=destination.card, advice=advice)
-        summary.validation, summary.lost_rejections = options.validation, exclusions.lost_rejections
+        summary.validation = options.validation
         summary.replaced = destination.earlier_export()
         with destination.staged() as staging:
             writer = Writer(options, destination.suffix, renderer, mixture, staging, summary)

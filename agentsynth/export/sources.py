@@ -17,6 +17,7 @@ from agentsynth.records import Drop
 from agentsynth.store import Run, is_run
 from agentsynth.store.gatings import Gating, Verdicts, latest_gating
 from agentsynth.store.imports import import_drops, is_anonymized
+from agentsynth.store.rejections import refuse_lost_rejections
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -83,6 +84,7 @@ def open_sources(
 
 
 def usable_gating(run: Run) -> Gating:
+    refuse_lost_rejections(run)
     gating = latest_gating(run)
     again = f"Run `agentsynth gate {run.folder}`."
     if gating is None:

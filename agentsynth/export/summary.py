@@ -32,7 +32,6 @@ class Summary:
     replaced: str = ""  # describes the export that was there before
     advice: str = ""  # what the trainer must be told
     validation: float = 0.0  # the share that was asked for
-    lost_rejections: int = 0  # of conversations that their run no longer holds
     # Of a mixed export. The origins are by split.
     origins: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     human_dropped: Counter[str] = field(default_factory=Counter)  # by the gate, by reason
@@ -103,10 +102,5 @@ class Summary:
             lines.append(
                 f"{set_aside:,} of {total:,} rows are for validation, far from the share of"
                 f" {self.validation:g}, as the groups are few or uneven. Try another --split-by."
-            )
-        if self.lost_rejections:
-            lines.append(
-                f"{self.lost_rejections:,} of the conversations that were rejected in review came"
-                " from a log that has changed since. If it still holds them, reject them again."
             )
         return lines

@@ -26,8 +26,9 @@ from agentsynth.store.imports import (
     imported_files,
 )
 from agentsynth.store.ledger import Ledger
+from agentsynth.store.rejections import following_rejections
 
-_READERS = 2  # raise it when a record comes to be read differently, so that files are read again
+_READERS = 3  # raise it when a record comes to be read differently, so that files are read again
 
 
 def import_logs(
@@ -50,14 +51,15 @@ def import_logs(
     options = digest([_READERS, supplied.system, supplied.tools])
     reviewed = Ledger(run.folder).by_trajectory
     progress.start("Importing")
-    for file in files:
-        with file.open("rb") as content:
-            fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
-        with run.transaction():
-            if entry := begin_import(run, file, fingerprint, options, reviewed):
-                _import_file(file, entry, supplied, anonymizer, progress)
-            else:
-                progress.note(f"{file} is already in the run.")
+    with following_rejections(run):
+        for file in files:
+            with file.open("rb") as content:
+                fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
+            with run.transaction():
+                if entry := begin_import(run, file, fingerprint, options, reviewed):
+                    _import_file(file, entry, supplied, anonymizer, progress)
+                else:
+                    progress.note(f"{file} is already in the run.")
     if files and not any(file.conversations for file in imported_files(run)):
         first = next(import_drops(run), None)
         cause = f"{first.id}: {first.evidence}" if first else "the input is empty"

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from agentsynth.gate.stage import Candidates
 from agentsynth.gate.texts import ContextCache
-from agentsynth.records import Trajectory, digest
+from agentsynth.records import digest
+from agentsynth.store.copies import context_key, copy_keys
 from agentsynth.text.numbers import spell_english
 from agentsynth.text.words import fold, is_latin, names, words
 
@@ -35,7 +36,7 @@ _DIGIT = re.compile(r"\d")
 class Decision(NamedTuple):
     id: str
     guard: int
-    exact: int  # a hash of the whole sample
+    exact: int  # shared by exact copies with the same failure modes
     target: str
     prompt: str  # the user's latest message
     earlier: str  # the user's messages before that
@@ -47,13 +48,14 @@ class Decision(NamedTuple):
 
 class Decisions:
     def __init__(self) -> None:
-        self._contexts = ContextCache(_context_id)
+        self._contexts = ContextCache(context_key)
 
     def of(self, candidates: Candidates) -> Iterator[Decision]:
         """Both hashes roll over the conversation, so that a turn is read once."""
         trajectory = candidates.trajectory
-        start = f"{self._contexts.get(trajectory)} {sorted(trajectory.modes)}".encode()
-        guard, exact = (hashlib.blake2b(start, digest_size=8) for _ in range(2))
+        context, modes = self._contexts.get(trajectory), sorted(trajectory.modes)
+        guard = hashlib.blake2b(f"{context} {modes}".encode(), digest_size=8)
+        copies = copy_keys(trajectory, context)
         if trajectory.template:  # other slots make another task, however alike the wording
             guard.update(trajectory.family.encode())
         prompt = earlier = ""
@@ -62,11 +64,12 @@ class Decisions:
             wording = " ".join(turn.content.split())
             fixed = facts(wording) if turn.role in ("user", "assistant") else wording
             guard.update(f"\0{turn.role} {calls} {bool(turn.reasoning)} {fixed}".encode())
-            exact.update(f"\0{turn.role} {calls} {turn.reasoning}\0{wording}".encode())
+            copy = next(copies)
             if turn.role == "user":
                 earlier, prompt = f"{earlier}\n{prompt}".lstrip(), turn.content
             elif index in candidates.turns:
                 target = f"{turn.reasoning}\n{turn.content}".strip()
+                exact = hashlib.blake2b(f"{copy} {modes}".encode(), digest_size=8)
                 keys = (int.from_bytes(key.digest(), signed=True) for key in (guard, exact))
                 yield Decision(
                     f"{trajectory.id}:{index}", next(keys), next(keys), target, prompt, earlier
@@ -115,7 +118,3 @@ def _own_subject(one: Decision, other: Decision) -> bool:
     if len(asked) > SHORT_REQUEST or set(words(other.prompt)).issubset(asked):
         return False
     return bool(set(asked).intersection(words(one.target)) - set(words(" ".join(other.texts))))
-
-
-def _context_id(trajectory: Trajectory) -> str:
-    return digest([trajectory.system, trajectory.tools])

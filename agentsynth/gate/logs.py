@@ -1,7 +1,7 @@
 """Gating other tools' logs, or an existing run again."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -15,9 +15,10 @@ from agentsynth.gate.plugins import Plugin
 from agentsynth.gate.review import collect_reviews
 from agentsynth.gate.settings import GateSettings
 from agentsynth.progress import SILENT, Progress
-from agentsynth.report import write_report
+from agentsynth.report import Report, write_report
 from agentsynth.store import Run, is_run
 from agentsynth.store.gatings import latest_gating
+from agentsynth.store.rejections import settle_lost_rejections
 from agentsynth.store.reviews import copy_decisions
 from agentsynth.store.run import DATABASE
 
@@ -30,13 +31,16 @@ def gate_logs(
     tools: StrPath | None = None,
     system: StrPath | None = None,
     anonymize: bool = False,
+    forget_lost_rejections: bool = False,
     plugins: Sequence[Plugin] = (),
     ray: str | None = None,
     progress: Progress = SILENT,
+    on_report: Callable[[Report], object] = lambda _: None,
 ) -> Path:
     """Import the logs among `inputs` into a run, gate it, and return its folder.
 
     A run among the inputs is gated again in place, or as a copy if `out` names a new folder.
+    `on_report` is handed what goes into report.json.
     """
     runs = [path for path in map(Path, inputs) if is_run(path)]
     logs = [path for path in map(Path, inputs) if path not in runs]
@@ -59,8 +63,10 @@ def gate_logs(
                 import_logs(
                     run, logs, tools=tools, system=system, anonymize=anonymize, progress=progress
                 )
+            if forget_lost_rejections:
+                progress.note(f"Lost rejections forgotten: {settle_lost_rejections(run):,}.")
             gate.run(run, progress, cluster)
-            write_report(run)
+            on_report(write_report(run))
     return out
 
 

@@ -37,7 +37,9 @@ from agentsynth.store.gatings import (
 from agentsynth.store.groups import mined_logs, refuse_as_evaluation
 from agentsynth.store.imports import import_drops
 from agentsynth.store.model_calls import ModelCalls
+from agentsynth.store.rejections import refuse_lost_rejections
 from agentsynth.store.reviews import QUEUE, Review
+from agentsynth.store.vocabulary import complete_vocabularies
 
 BATCH = 256  # trajectories in memory at a time
 
@@ -71,6 +73,7 @@ class Gate:
         """Gate the whole run. A `cluster` does the cutting, the rules and the embedding."""
         refuse_as_evaluation(mined_logs(run), self.settings.against)
         reviews = collect_reviews(run)
+        refuse_lost_rejections(run)
         reviewed = Reviewed(run, reviews, self.settings.batch.spot_check)
         encoder = self._encoder.on(cluster) if cluster else self._encoder
         embeddings = Embeddings(encoder, ModelCalls(run), progress)
@@ -110,7 +113,9 @@ class Gate:
                 run.folder / output.SAMPLES: output.sample_lines(verdicts.kept_turns(), void),
             }
         )
-        ran = [s.name for s in stages if not s.not_run and (reviews or s is not reviewed)]
+        complete_vocabularies(run.db)
+        idle = None if reviews or reviewed.rejected else reviewed
+        ran = [stage.name for stage in stages if not stage.not_run and stage is not idle]
         verdicts.finish(ran, self._not_run(stages), notes, void)
 
     def _checks(

@@ -8,13 +8,15 @@ from agentsynth.files import write_together
 from agentsynth.formats import read_rows
 from agentsynth.gate.batch import Inspection, void_cause
 from agentsynth.gate.cutting import cut
-from agentsynth.gate.decisions import Decisions
 from agentsynth.gate.output import encode
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, lot
+from agentsynth.gate.texts import ContextCache
 from agentsynth.records import Drop, Json, Sample
 from agentsynth.store import Run
+from agentsynth.store.copies import context_key, copy_keys
 from agentsynth.store.gatings import CUT_OUTCOMES, Gating, Verdicts
 from agentsynth.store.ledger import Ledger
+from agentsynth.store.rejections import rejected_copies
 from agentsynth.store.reviews import QUEUE, Review, add_reviews, latest_reviews
 
 
@@ -26,28 +28,24 @@ class Reviewed(Stage):
     def __init__(self, run: Run, reviews: dict[str, Review], spot_check: int) -> None:
         self._reviews = reviews
         self._size = spot_check
-        self._decisions = Decisions()
-        self._rejected: dict[int, str] = {}  # by what an exact copy shares with them
+        self._contexts = ContextCache(context_key)
+        self.rejected = rejected_copies(run, Ledger(run.folder))
         self.spot_check: list[str] = []
-        for sample in (_sample(run, each.sample) for each in reviews.values() if not each.accepted):
-            # Rejecting a failed episode says nothing against its first turns.
-            if sample and sample.trajectory.outcome in CUT_OUTCOMES:
-                (decision,) = self._decisions.of(Candidates(sample.trajectory, [sample.turn]))
-                self._rejected.setdefault(decision.exact, decision.id)
 
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
         ids = [sample.id for candidates in batch for sample in candidates.samples()]
         self.spot_check = _draw(self.spot_check + ids, self._size)
-        if not self._rejected:
+        if not self.rejected:
             return
         for candidates in batch:
-            for decision in self._decisions.of(candidates):
-                review = self._reviews.get(decision.id)
+            keys = list(copy_keys(candidates.trajectory, self._contexts.get(candidates.trajectory)))
+            for sample in candidates.samples():
+                review = self._reviews.get(sample.id)
                 if review and not review.accepted:
-                    yield decision.id, Defect("rejected", review.reason or "no reason was given")
-                elif not review and (original := self._rejected.get(decision.exact)):
+                    yield sample.id, Defect("rejected", review.reason or "no reason was given")
+                elif not review and (original := self.rejected.get(keys[sample.turn])):
                     # Otherwise dedup would keep this copy in the rejected sample's place.
-                    yield decision.id, Defect("copy_of_rejected", f"the same as {original}")
+                    yield sample.id, Defect("copy_of_rejected", f"the same as {original}")
 
 
 def _draw(samples: Iterable[str], size: int) -> list[str]:

@@ -10,9 +10,11 @@ from typing import Any
 from agentsynth.agent import Setup
 from agentsynth.agent.own import Factory
 from agentsynth.errors import BadInput, CheckFailed
-from agentsynth.export import Options, Summary, export
+from agentsynth.export import Options, export
+from agentsynth.export.exclusions import Exclusions
 from agentsynth.files import StrPath, write_whole
 from agentsynth.gate import GateSettings
+from agentsynth.gate.review import collect_reviews
 from agentsynth.iterate.results import Evaluation, Round, as_json, evaluation
 from agentsynth.iterate.training import run_training
 from agentsynth.mine import mine
@@ -156,7 +158,8 @@ class _Loop:
 
     def _train(self, command: str) -> Json:
         """Every round is exported afresh, since people may have reviewed its runs meanwhile."""
-        data = [self._export(runs) for runs in self.runs]
+        exclusions = self._exclusions()
+        data = [self._export(runs, exclusions) for runs in self.runs]
         if not data[-1]:
             raise CheckFailed(
                 f"Round {len(self.rounds)} has nothing to train on; `agentsynth report"
@@ -169,12 +172,21 @@ class _Loop:
         self.progress.start(f"Training; its output goes to {self._folder / 'train.log'}")
         return run_training(command, self.model, len(self.rounds), self._folder, files)
 
-    def _export(self, runs: list[Path]) -> dict[str, int]:
+    def _exclusions(self) -> Exclusions:
+        """What any round rejects or holds out is left out of them all."""
+        with ExitStack() as stack:
+            runs = [stack.enter_context(Run.open(each)) for each in chain(*self.runs)]
+            for run in runs:
+                collect_reviews(run)
+            return Exclusions(runs)
+
+    def _export(self, runs: list[Path], exclusions: Exclusions) -> dict[str, int]:
         """The rows in each training file. A run that has none to give is passed over."""
         files = {}
         for run in runs:
+            out = run.parent / "data" / run.name
             try:
-                summary = self._export_one(run)
+                summary = export(run, out, self.options, self.progress, exclusions=exclusions)
             except (BadInput, CheckFailed) as error:
                 self.progress.note(f"Not training on {run}. {error}")
                 continue
@@ -184,13 +196,6 @@ class _Loop:
                 for note in filter(None, [*summary.warnings(), summary.advice]):
                     self.progress.note(note)
         return files
-
-    def _export_one(self, run: Path) -> Summary:
-        with ExitStack() as stack:
-            others = (each for each in chain(*self.runs) if each != run)
-            related = [stack.enter_context(Run.open(each)) for each in others]
-            out = run.parent / "data" / run.name
-            return export(run, out, self.options, self.progress, related=related)
 
     def _finish(self, data: dict[str, int], **suite: Any) -> None:
         def evaluate() -> Json:

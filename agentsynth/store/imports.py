@@ -34,7 +34,7 @@ class FileImport:
 
     def add(self, trajectory: Trajectory) -> None:
         # An id holds the record's position, and a rejection must outlast a line added above it.
-        if self._reviewed and (ids := self._reviewed.get(_content(trajectory))):
+        if self._reviewed and (ids := self._reviewed.get(content_key(trajectory))):
             free = (name for name in ids if not self._run.trajectory(name))
             trajectory.id = next(free, None) or digest([trajectory.id, ids])
         self._run.add_trajectory(self._number * _POSITIONS_PER_FILE + self._added, trajectory)
@@ -81,7 +81,7 @@ def begin_import(
     found = run.db.execute(f"SELECT id {its_own} ORDER BY position", positions)
     ids = defaultdict(list)  # of those that people have decided on, by their content
     for trajectory in filter(None, [run.trajectory(each) for (each,) in found if each in reviewed]):
-        ids[_content(trajectory)].append(trajectory.id)
+        ids[content_key(trajectory)].append(trajectory.id)
     run.db.execute(f"DELETE {its_own}", positions)
     run.db.execute("DELETE FROM import_rejections WHERE file = ?", (number,))
     run.db.execute(
@@ -91,7 +91,7 @@ def begin_import(
     return FileImport(run, number, name, ids)
 
 
-def _content(trajectory: Trajectory) -> str:
+def content_key(trajectory: Trajectory) -> str:
     return digest([trajectory.outcome, trajectory.tools, trajectory.messages()])
 
 

@@ -66,6 +66,9 @@ class Marks:
         verdict = self.verdict(turn)
         return verdict is not None and verdict.kind == "reject"
 
+    def reason(self, verdict: Decision) -> str:
+        return verdict.text or "; ".join(self.texts("note", verdict.turn))
+
     def texts(self, kind: Kind, turn: int | None = None) -> list[str]:
         own = (each.text for each in self.decisions if (each.kind, each.turn) == (kind, turn))
         return list(dict.fromkeys(own))

@@ -71,9 +71,8 @@ def latest_reviews(run: Run) -> dict[str, Review]:
     for name, marks in Ledger(run.folder).by_trajectory.items():
         for turn in _assistant_turns(run, name):
             if verdict := marks.verdict(turn):
-                reasons = verdict.text or "; ".join(marks.texts("note", verdict.turn))
                 sample = f"{name}:{turn}"
-                reviews[sample] = Review(sample, verdict.kind == "accept", reasons)
+                reviews[sample] = Review(sample, verdict.kind == "accept", marks.reason(verdict))
     return reviews
 
 

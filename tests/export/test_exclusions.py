@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentsynth.errors import BadInput
 from agentsynth.export import Options, export
 from agentsynth.formats import import_logs
 from agentsynth.gate import Gate, GateSettings
@@ -10,6 +11,7 @@ from agentsynth.records import Request, Task
 from agentsynth.records.tasks import family_of
 from agentsynth.store import Run
 from agentsynth.store.ledger import Decision, Ledger
+from agentsynth.store.rejections import settle_lost_rejections
 from tests.export.runs import call, fill, rows, say, trajectory, user
 from tests.formats.logs import jsonl
 
@@ -34,6 +36,36 @@ def test_a_log_of_a_held_out_family_is_left_out(run, tmp_path, split):
     text, _ = exported(fill(run, []))
     for written in (text, (run.folder / "samples.jsonl").read_text()):
         assert "Hello" in written and "EXAM" not in written
+
+
+def log(*asked, **fields):
+    turns = (turn for text in asked for turn in (user(text), say(f"Re {text}")))
+    return {"messages": [turn.message() for turn in turns]} | fields
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["one run", "two runs"])
+@pytest.mark.parametrize("hello", ["Hi", "Hello! I need help with my order.", "你好，在吗？"])
+def test_a_greeting_neither_holds_a_log_out_nor_lets_one_in(run, tmp_path, hello, apart):
+    tests = [log(hello, "EXAM", "Why?", split="test"), log(hello, split="test")]
+    others = [log(hello, "Any parking?"), log(hello, "EXAM"), log("EXAM", "Sure?")]
+    (tmp_path / "tests.jsonl").write_text(jsonl(*tests))
+    (tmp_path / "others.jsonl").write_text(jsonl(*others))
+    with Run.open(tmp_path / "second", create=True) as second:
+        import_logs(second if apart else run, [tmp_path / "tests.jsonl"])
+        import_logs(run, [tmp_path / "others.jsonl"])
+        text, _ = exported(fill(run, []), other_runs=[fill(second, []).folder] * apart)
+    assert "Re Any parking?" in text and "EXAM" not in text
+
+
+@pytest.mark.parametrize("asked", [[], ["Begin."]])
+def test_logs_whose_task_is_their_system_text_are_told_apart_by_it(run, tmp_path, asked):
+    messages = [*(user(text).message() for text in asked), say("Nine.").message()]
+    tasks = [("EXAM", "test"), ("EXAM", "train"), ("Count the shops.", "train")]
+    records = [{"system": task, "messages": messages, "split": split} for task, split in tasks]
+    (tmp_path / "log.jsonl").write_text(jsonl(*records))
+    import_logs(run, [tmp_path / "log.jsonl"])
+    text, _ = exported(fill(run, []))
+    assert "Count the shops." in text and "EXAM" not in text
 
 
 @pytest.mark.parametrize("order", ["1", "2"], ids=["its own request", "a later request"])
@@ -84,9 +116,25 @@ def test_a_rejected_mistake_is_not_exported_as_its_twin(run):
     assert "WRONG" not in text and summary.left_out == {"copy_of_rejected": 1}
 
 
-def test_a_rejection_that_names_nothing_is_warned_of(run):
+def test_a_rejection_that_an_earlier_version_lost_stops_the_export_until_forgotten(run):
     Ledger(fill(run, [OTHER]).folder).add(Decision("replaced", None, "reject"))
-    assert "1 of the conversations that were rejected" in " ".join(exported(run)[1].warnings())
+    with pytest.raises(BadInput, match=r"id replaced.*--forget-lost-rejections"):
+        exported(run)
+    assert settle_lost_rejections(run) == 1
+    assert "Hello" in exported(run)[0]
+
+
+@pytest.mark.parametrize("gated_since", [False, True])
+@pytest.mark.parametrize(
+    ("reply", "fields"), [("So  WRONG", {}), ("So WRONG", {"modes": ("typo",)})]
+)
+def test_gate_and_export_agree_on_what_a_copy_is(run, reply, fields, gated_since):
+    twin = trajectory("b", [user("Until?"), say(reply)], **fields)
+    fill(run, [trajectory("a", [user("Until?"), say("So WRONG")]), twin, OTHER])
+    Ledger(run.folder).add(Decision("a", 1, "reject"))
+    if gated_since:
+        assert "WRONG" not in (fill(run, []).folder / "samples.jsonl").read_text()
+    assert "WRONG" not in exported(run)[0]
 
 
 def test_atif_holds_nothing_that_follows_the_last_kept_turn(run):

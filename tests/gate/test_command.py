@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from agentsynth.cli import main
+from agentsynth.report import reporting
 from tests.gate.talk import rows, write_rows
 
 QUESTION = "Which river flows through the capital of Hungary?"
@@ -33,6 +34,14 @@ def test_gating_logs_and_then_the_run(tmp_path, agentsynth):
     again = agentsynth("gate runs/logs --skip dedup --skip semantic")
     assert "skipped" in again.output
     assert [row["completion"][0]["content"] for row in rows(run / "samples.jsonl")] == ["Meow."] * 2
+
+
+def test_the_report_is_built_once(tmp_path, agentsynth, monkeypatch):
+    built, read = [], reporting.read_figures
+    monkeypatch.setattr(reporting, "read_figures", lambda run: built.append(run) or read(run))
+    write_logs(tmp_path, [("Any parking?", "Behind the shop.")])
+    agentsynth("gate logs.jsonl --skip semantic")
+    assert len(built) == 1
 
 
 def test_a_void_batch_fails_and_cannot_be_exported(tmp_path, agentsynth):

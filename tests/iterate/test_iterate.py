@@ -150,6 +150,17 @@ def test_a_later_round_does_not_bring_back_what_an_earlier_one_rejected(project)
 
 
 @pytest.mark.usefixtures("trainee")
+def test_a_training_reads_each_runs_rejections_once(project, monkeypatch):
+    rounds(project)
+    read = []
+    monkeypatch.setattr(
+        "agentsynth.export.exclusions.rejected_copies", lambda run, _: read.append(run.folder) or {}
+    )
+    rounds(project, rounds=2)
+    assert len(read) == len(set(read)) > 1
+
+
+@pytest.mark.usefixtures("trainee")
 def test_a_users_own_agent_plays_every_step(project):
     def build(tools, system, model):
         return create_agent(ChatOpenAI(**model), tools, system_prompt=f"OWN AGENT. {system}")

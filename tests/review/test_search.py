@@ -8,8 +8,11 @@ from agentsynth.review import listing
 from agentsynth.review.desk import Desk
 from agentsynth.review.entries import read_entries
 from agentsynth.review.search import Search
+from agentsynth.store import Run
 from agentsynth.store.gatings import Verdicts
 from agentsynth.store.ledger import Decision, Ledger
+from agentsynth.store.vocabulary import BLOCK
+from tests.export.runs import fill, say, trajectory, user
 
 
 def desk(run):
@@ -54,6 +57,47 @@ def test_filters(gated, common, monkeypatch):
     assert {query: found(gated, query) for query in expected} == expected
     with pytest.raises(BadInput, match="quotes"):
         found(gated, "http://example")
+
+
+SAID = {3: 'A Zebra\'s "50%"\nÉté', BLOCK + 3: "我要退款", 2 * BLOCK + 3: "zebras"}
+
+
+@pytest.fixture
+def blocks(tmp_path):
+    """Two full blocks, and the start of a third."""
+    with Run.open(tmp_path / "blocks", create=True) as run:
+        for n in range(2 * BLOCK + 9):
+            run.add_trajectory(n, trajectory(f"t{n}", [user(SAID.get(n, "Hi")), say("So. " * 40)]))
+        run.commit()
+        yield run
+
+
+def rows_read(run, query):
+    """How many conversations a search has to look into."""
+    conditions = " AND ".join(Search(desk(run)).compile(query).indexed)
+    return run.db.execute(f"SELECT count(*) FROM trajectories WHERE {conditions}").fetchone()[0]
+
+
+def test_a_search_skips_blocks_and_finds_the_same_as_without_their_words(blocks):
+    expected = {"EBR": "t3 t515", "a's": "t3", '"a zeb"': "t3", "50%": "t3", "Été": "t3"}
+    expected |= {"退": "t259", "要退款": "t259", "z -zebras -role t3": "t3", "yak": "", "%": "t3"}
+    assert {query: found(blocks, query) for query in expected} == expected
+    assert rows_read(blocks, "yak") == 10
+    with blocks.db as db:  # as 0.1.0 stored it
+        db.execute("DROP TABLE vocabularies")
+        db.execute("DROP TRIGGER vocabulary_insert")
+        db.execute("DROP TRIGGER vocabulary_update")
+    assert {query: found(blocks, query) for query in expected} == expected
+    assert rows_read(fill(blocks, []), "yak") == 10
+
+
+def test_a_search_finds_rows_that_changed_or_took_the_place_of_others(blocks):
+    blocks.db.execute(
+        "UPDATE trajectories SET data = replace(data, 'Zebra', 'Yak') WHERE rowid = 4"
+    )
+    blocks.db.execute("DELETE FROM trajectories WHERE rowid > ?", (BLOCK + 9,))
+    blocks.add_trajectory(999, trajectory("new", [user("A yak")]))
+    assert found(blocks, "yak") == "t3 new"
 
 
 def test_disputed_is_where_the_judges_votes_did_not_decide(gated):
