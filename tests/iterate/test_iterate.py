@@ -115,8 +115,9 @@ def test_rounds_resume_at_any_step_and_never_train_on_their_suite(project):
 def test_training_honours_reviews_made_since_the_export(project):
     def trained_on(number):
         line = (project.folder / "loop/trainings").read_text().splitlines()[number]
-        files = line.split()[3].split(os.pathsep)
-        return {row["meta"]["id"] for file in files for row in till.rows(Path(file))}
+        # An id is unique only within its run.
+        (file,) = (f for f in line.split()[3].split(os.pathsep) if "round-1/data/fresh" in f)
+        return {row["meta"]["id"] for row in till.rows(Path(file))}
 
     def reject_one():
         row = till.rows(project.folder / "loop/round-1/data/fresh/train.jsonl")[0]
