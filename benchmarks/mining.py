@@ -156,7 +156,8 @@ def main():
         others = [str(group.cause) for group in mining.groups[1:] if group.cause.conditions]
         met = sum(weakness.triggered(each.task) for each in uniform)
         print(f"{number:2} {'right' if hit else 'WRONG'} {weakness.cause} ({met} tasks): {found}")
-        print(f"   {ratio(*tallies)}. {' '.join(mining.notes)} Other causes: {others}", flush=True)
+        notes = " ".join(each for each in mining.notes if not each.startswith("Training cases"))
+        print(f"   {ratio(*tallies)}. {notes} Other causes: {others}", flush=True)
     print(f"{right} of {len(numbers)} diagnosed rightly")
 
 

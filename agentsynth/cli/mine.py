@@ -35,7 +35,10 @@ _EXAMPLES = 2
 @options.agent
 @options.system
 @click.option(
-    "--variants", metavar="N", type=COUNT, help="New cases for each group.  [default: 24]"
+    "--variants",
+    metavar="N",
+    type=COUNT,
+    help="New cases for each cause, on average.  [default: 24]",
 )
 @click.option(
     "--episodes", metavar="N", type=COUNT, help="The most to play in confirming.  [default: 600]"

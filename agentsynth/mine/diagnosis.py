@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from agentsynth.mine.chance import likely_cause
 from agentsynth.mine.conditions import Conditions, Traits
 from agentsynth.mine.experiments import Experiments, Finding
 from agentsynth.mine.failures import Failures
@@ -12,12 +13,12 @@ from agentsynth.mine.lab import Lab, OutOfEpisodes
 from agentsynth.mine.leads import Lead, Parent, cause_of, group_of
 from agentsynth.mine.neighbours import Neighbours
 from agentsynth.mine.shrinking import shrink, size
-from agentsynth.mine.suspects import Observation, hidden_mode, split_by, suspect
+from agentsynth.mine.suspects import Observation, split_by, suspects
 from agentsynth.mine.symptoms import REJECTED, Symptom
-from agentsynth.progress import Progress
 from agentsynth.store.groups import Reproducer
 from agentsynth.tasks import case_of
 
+_FALSE_ALARMS = 0.05  # of the minings that have no experiments, over all their symptoms
 _HYPOTHESES = 5  # tested for one group
 _RECURRING = 2  # failures on fresh tasks, below which a suspicion is given up
 _EXEMPLARS = 3  # bad cases that are followed up one by one, where counting suggests nothing
@@ -31,22 +32,17 @@ class Episode:
 
 
 async def diagnose(
-    episodes: list[Episode], neighbours: Neighbours, lab: Lab | None, seed: int, progress: Progress
+    episodes: list[Episode], neighbours: Neighbours, lab: Lab | None, seed: int
 ) -> list[Lead]:
     """Causes first and reproducers last, so that a small budget goes to what matters most."""
     titles = Counter(each.symptom.title for each in episodes if each.symptom)
-    progress.start("Finding causes", len(titles))
     diagnoses = [
         _Diagnosis(title, episodes, neighbours, lab, seed) for title, _ in titles.most_common()
     ]
     for diagnosis in diagnoses:
         await diagnosis.explain(diagnosis.by_counting)
-        progress.advance()
-    progress.start("Following up single failures", len(titles))
     for diagnosis in diagnoses:
         await diagnosis.explain(diagnosis.by_example)
-        progress.advance()
-    progress.start("Shrinking")
     return [lead for diagnosis in diagnoses for lead in await diagnosis.leads()]
 
 
@@ -63,6 +59,8 @@ class _Diagnosis:
     ) -> None:
         self._title, self._episodes, self._neighbours = title, episodes, neighbours
         self._unexplained = [e for e in episodes if e.symptom and e.symptom.title == title]
+        failures = sum(each.symptom is not None for each in episodes)
+        self._false_alarms = _FALSE_ALARMS * len(self._unexplained) / failures
         self._explained: list[tuple[Finding, list[Episode]]] = []
         self._dead_ends: list[str] = []
         self._recurs_unexplained = False
@@ -86,13 +84,16 @@ class _Diagnosis:
             ]
 
     async def by_counting(self) -> Finding | None:
-        conditions = self._suspect()
-        if not self._lab:  # with one, following up single failures finds such a mode
-            conditions = hidden_mode(self._observations(in_lab=False), conditions) or conditions
-        try:
-            return await self._test(conditions) if conditions else None
-        except OutOfEpisodes:
-            return Finding(conditions)
+        if self._lab:
+            with suppress(OutOfEpisodes):
+                conditions = self._suspect()
+                return await self._test(conditions) if conditions else None
+        observations = self._observations(in_lab=False)
+        seen = {each.traits.task.id for each in observations}
+        rest = {e.traits.task.id: e.traits for e in self._episodes if e.traits.task.id not in seen}
+        otherwise = [each for each in rest.values() if not self._is_explained(each)]
+        conditions = likely_cause(observations, otherwise, self._false_alarms)
+        return Finding(conditions) if conditions else None
 
     async def by_example(self) -> Finding | None:
         """Suspect all that one bad case has, and let the experiments clear what they can."""
@@ -112,8 +113,7 @@ class _Diagnosis:
 
     async def _test(self, conditions: Conditions) -> Finding | None:
         """What is left of a suspicion after the experiments, which may also sharpen it."""
-        if self._experiments is None:
-            return Finding(conditions)
+        assert self._experiments is not None
         tried = set()
         for _ in range(_HYPOTHESES):
             tried.add(conditions)
@@ -141,7 +141,7 @@ class _Diagnosis:
 
     def _suspect(self) -> Conditions:
         bad_cases = [each.traits for each in self._unexplained]
-        return suspect(self._observations(in_lab=True), bad_cases)
+        return next(iter(suspects(self._observations(in_lab=True), bad_cases)), frozenset())
 
     def _observations(self, *, in_lab: bool) -> list[Observation]:
         """One for each task. One that failed in another way says nothing about this one."""
@@ -155,11 +155,10 @@ class _Diagnosis:
             for t in trials
             if t.symptom in (None, self._title)
         ]
-        return [
-            each
-            for each in (*seen.values(), *played)
-            if not any(each.traits.meets(finding.conditions) for finding, _ in self._explained)
-        ]
+        return [each for each in (*seen.values(), *played) if not self._is_explained(each.traits)]
+
+    def _is_explained(self, traits: Traits) -> bool:
+        return any(traits.meets(finding.conditions) for finding, _ in self._explained)
 
     async def _lead(self, finding: Finding, members: list[Episode]) -> Lead:
         smallest = min((each.traits for each in members), key=size)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agentsynth.agent import Policy
 from agentsynth.agent.own import OwnAgent
 from agentsynth.concurrency import for_each, run_blocking
+from agentsynth.mine.allocation import allocate
 from agentsynth.mine.conditions import Traits
 from agentsynth.mine.diagnosis import Episode, diagnose
 from agentsynth.mine.lab import Lab
@@ -69,11 +70,12 @@ async def _mine(
             player = workshop.setup.policy(None) if workshop.setup.agent else model
         lab = Lab(neighbours, player, budget, workshop.progress) if player else None
         episodes = await _with_symptoms(workshop, neighbours, played, rejected)
-        leads = await diagnose(episodes, neighbours, lab, workshop.seed, workshop.progress)
-        await workshop.spawn(
-            neighbours,
-            [(lead, workshop.variants_for(lead)) for lead in leads if not lead.by_chance],
-        )
+        if lab:
+            lab.open()
+        else:
+            workshop.progress.start("Finding causes")
+        leads = await diagnose(episodes, neighbours, lab, workshop.seed)
+        await workshop.spawn(neighbours, allocate(leads, workshop.variants))
     if player and player.name != (author := workshop.run.setting("model")):
         workshop.notes.append(
             f"The run is by {author}, but the causes were tested on {player.name}."

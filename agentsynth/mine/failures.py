@@ -1,6 +1,7 @@
 """How many of some episodes failed, and whether that is more than elsewhere."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import comb, log
 from typing import Self
@@ -30,9 +31,19 @@ class Failures:
 
     def chance_of_exceeding(self, other: Self) -> float:
         """Fisher's exact test, one-sided: would equal rates give a gap as wide as this?"""
-        failed = self.failed + other.failed
-        ways = sum(
-            comb(self.played, ours) * comb(other.played, failed - ours)
-            for ours in range(self.failed, failed + 1)
-        )
-        return ways / comb(self.played + other.played, failed)
+        return chance_within([(self, other)])
+
+
+def chance_within(comparisons: Iterable[tuple[Failures, Failures]]) -> float:
+    """Fisher's test over several comparisons at once, each of which may have its own rate."""
+    chances, seen = {0: 1.0}, 0  # of each number of failures on the first sides
+    for ours, theirs in comparisons:
+        failed = ours.failed + theirs.failed
+        ways = comb(ours.played + theirs.played, failed)
+        summed: dict[int, float] = defaultdict(float)
+        for count in range(max(failed - theirs.played, 0), min(failed, ours.played) + 1):
+            chance = comb(ours.played, count) * comb(theirs.played, failed - count) / ways
+            for before, so_far in chances.items():
+                summed[before + count] += so_far * chance
+        chances, seen = summed, seen + ours.failed
+    return sum(chance for count, chance in chances.items() if count >= seen)

@@ -2,6 +2,8 @@
 
 import asyncio
 from dataclasses import dataclass
+from math import ceil
+from time import monotonic
 
 from agentsynth.agent import Cast, Policy, play
 from agentsynth.agent.own import OwnAgent
@@ -14,6 +16,8 @@ from agentsynth.mine.symptoms import REPLAYS_AT_ONCE, symptom_of
 from agentsynth.progress import Progress
 from agentsynth.records import digest
 from agentsynth.tasks import case_of
+
+_SECONDS_BETWEEN_NOTES = 120
 
 
 class OutOfEpisodes(Exception):
@@ -38,6 +42,11 @@ class Lab:
         self._trials: dict[tuple[str, int], Trial] = {}
         self._last_error = ""
         self._replaying = asyncio.Semaphore(REPLAYS_AT_ONCE)
+        self._opened = self._noted = monotonic()
+
+    def open(self) -> None:
+        self._progress.start(f"Experiments (at most {self._budget:,} episodes)", self._budget)
+        self._opened = self._noted = monotonic()
 
     @property
     def trials(self) -> list[Trial]:
@@ -54,17 +63,28 @@ class Lab:
             raise OutOfEpisodes
         self.played += len(new)
         await gather(self._play(*entry) for entry in new.items())
-        self._progress.advance(0, f"{self.played} episodes")
+        self._note_the_pace()
         if len(new) > 1 and self._trials.keys().isdisjoint(new):
             raise InfrastructureError(f"Every episode of an experiment errored: {self._last_error}")
         judged = (self._trials[key] for key in keys if key in self._trials)
         return Failures.of([trial.symptom == symptom for trial in judged])
+
+    def _note_the_pace(self) -> None:
+        """A log has no bar, and episodes end in batches, which a bar's own estimate misreads."""
+        if self.played and (now := monotonic()) - self._noted >= _SECONDS_BETWEEN_NOTES:
+            self._noted = now
+            seconds = (now - self._opened) / self.played * (self._budget - self.played)
+            self._progress.note(
+                f"Played {self.played:,} of at most {self._budget:,} episodes (--episodes)."
+                f" At this pace the rest take up to {ceil(seconds / 60):,} min."
+            )
 
     async def _play(self, key: tuple[str, int], traits: Traits) -> None:
         task = traits.task
         scenario = self.neighbours.scenarios[task.scenario]
         pool = self.neighbours.pools[scenario]
         played = await play(scenario, task, pool, self._cast)
+        self._progress.advance()
         if played.outcome == "errored":
             self.errored += 1
             self._last_error = played.error

@@ -1,7 +1,7 @@
 """A group of bad cases, together with what it takes to draw more like them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agentsynth.mine.conditions import KINDS, Conditions, Traits, named
 from agentsynth.mine.symptoms import Symptom
@@ -27,9 +27,10 @@ class Parent:
 @dataclass
 class Lead:
     group: Group
-    parents: list[Parent]
+    # asyncio.run takes the repr of its result, and a parent holds its whole scenario.
+    parents: list[Parent] = field(repr=False)
     conditions: Conditions = frozenset()  # that every variant meets
-    reproducer: Traits | None = None
+    reproducer: Traits | None = field(default=None, repr=False)
     by_chance: bool = False  # tasks like these were played again, and did not fail
 
     @property

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from agentsynth.concurrency import run_blocking
+from agentsynth.mine.allocation import allocate
 from agentsynth.mine.detectors import CORRECTED
 from agentsynth.mine.leads import Lead
 from agentsynth.mine.log_groups import UNEXPLAINED, BadLog, group_logs
@@ -42,5 +43,5 @@ def mine_logs(workshop: Workshop, model: Endpoint | None) -> list[Lead]:
         workshop.not_run.append(
             "No variants were made: they need tasks that can run (--scenarios)."
         )
-    workshop.spawn_alone([(lead, workshop.variants_for(lead)) for lead in leads])
+    workshop.spawn_alone(allocate(leads, workshop.variants))
     return leads

@@ -34,7 +34,9 @@ def mine(
     sandbox: str | None = None,
     progress: Progress = SILENT,
 ) -> Mining:
-    """Group a run's bad cases, find their causes, and write `variants` of each group to `out`.
+    """Group a run's bad cases, find their causes, and write variants of them to `out`.
+
+    There are `variants` for each cause on average, and more for one with more bad cases.
 
     On a simulated run, `model`, or `agent` around it, plays at most `episodes` experiments, under
     the text in the file `system` or else the run's own. On logs, `model` sorts the bad cases that

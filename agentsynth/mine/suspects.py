@@ -1,7 +1,7 @@
 """Which conditions go with a failure, by counting. Only an experiment makes them its cause."""
 
-from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from math import log
 
 from agentsynth.mine.conditions import Condition, Conditions, Traits, in_order, named
@@ -10,7 +10,6 @@ from agentsynth.mine.failures import Failures
 _MOST_CONDITIONS = 3
 _FEWEST_FAILURES = 3  # any two have something in common
 _BEAM = 12
-_FALSE_ALARMS = 0.01  # over all the modes that are compared with plain tasks
 _MOST_THRESHOLDS = 60  # bad cases whose amounts are tried as thresholds
 
 
@@ -20,11 +19,11 @@ class Observation:
     failed: bool
 
 
-def suspect(observations: list[Observation], bad_cases: list[Traits]) -> Conditions:
-    """The conditions that best tell failures from passes, and that one of `bad_cases` meets.
+def suspects(observations: list[Observation], bad_cases: list[Traits]) -> list[Conditions]:
+    """Conditions that tell failures from passes and that one of `bad_cases` meets, best first.
 
-    A condition must explain more than the best of that many candidates would by chance, so
-    failures that are spread evenly get none.
+    Each condition pays for the number of candidates, so failures that are spread evenly seldom
+    get any. That is enough to choose an experiment, and not to name a cause.
     """
     candidates = {fact for traits in bad_cases for fact in traits.facts}
     candidates.update(c for traits in bad_cases[:_MOST_THRESHOLDS] for c in traits.thresholds())
@@ -36,15 +35,15 @@ def suspect(observations: list[Observation], bad_cases: list[Traits]) -> Conditi
     whole = Failures(failures.bit_count(), len(observations))
     price = log(len(masks) + 1) + 1
 
+    @cache
     def gain(mask: int) -> float:
         inside = Failures((mask & failures).bit_count(), (mask & observed).bit_count())
         if mask <= observed or inside.failed < _FEWEST_FAILURES or inside.rate <= whole.rate:
             return 0
         return inside.log_likelihood() + (whole - inside).log_likelihood() - whole.log_likelihood()
 
-    best: Conditions = frozenset()
-    best_score = 0.0
-    beam = {(1 << len(everyone)) - 1: best}
+    scores: dict[Conditions, float] = {}
+    beam: dict[int, Conditions] = {(1 << len(everyone)) - 1: frozenset()}
     for size in range(1, _MOST_CONDITIONS + 1):
         longer: dict[int, Conditions] = {}
         for mask, conditions in beam.items():
@@ -52,35 +51,11 @@ def suspect(observations: list[Observation], bad_cases: list[Traits]) -> Conditi
                 # A fault is drawn by way of its mode, so it is never suspected without one.
                 if condition.kind != "fault on" or named(conditions, "mode"):
                     longer.setdefault(mask & met, conditions | {condition})
-        ranked = sorted(longer, key=gain, reverse=True)[:_BEAM]
-        beam = {mask: longer[mask] for mask in ranked}
-        if ranked and (score := gain(ranked[0]) - size * price) > best_score:
-            best, best_score = beam[ranked[0]], score
-    return best
-
-
-def hidden_mode(observations: list[Observation], within: Conditions) -> Conditions:
-    """A mode that fails more often than tasks with no mode, among those that meet `within`.
-
-    `suspect` misses it where other modes, or a wider cause, fail in the same way.
-    """
-    plain: list[bool] = []
-    by_mode: dict[Condition, list[bool]] = defaultdict(list)
-    for each in (each for each in observations if each.traits.meets(within)):
-        modes = [fact for fact in each.traits.facts - within if fact.kind == "mode"]
-        for failures in [by_mode[mode] for mode in modes] or [plain]:
-            failures.append(each.failed)
-    chances = {
-        mode: Failures.of(by_mode[mode]).chance_of_exceeding(Failures.of(plain))
-        for mode in in_order(by_mode)
-    }
-    if not chances or min(chances.values()) * len(chances) > _FALSE_ALARMS:
-        return frozenset()
-    mode = min(chances, key=chances.__getitem__)
-    inside = Failures.of(by_mode[mode])
-    outside = split_by(frozenset([mode]), observations)[0] - inside
-    needs_the_rest = outside.played and outside.rate < inside.rate / 2
-    return within | {mode} if needs_the_rest else frozenset([mode])
+        ranked = sorted(longer, key=gain, reverse=True)
+        beam = {mask: longer[mask] for mask in ranked[:_BEAM]}
+        for mask in ranked if size == 1 else beam:
+            scores.setdefault(longer[mask], gain(mask) - size * price)
+    return sorted((each for each in scores if scores[each] > 0), key=lambda each: -scores[each])
 
 
 def split_by(conditions: Conditions, observations: list[Observation]) -> tuple[Failures, Failures]:

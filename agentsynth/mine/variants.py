@@ -6,7 +6,7 @@ from random import Random
 
 from agentsynth.concurrency import gather
 from agentsynth.gate.suites import HeldOut
-from agentsynth.mine.conditions import Traits, in_order
+from agentsynth.mine.conditions import Traits, in_order, named
 from agentsynth.mine.leads import Lead, Parent
 from agentsynth.mine.neighbours import Neighbours, cells_meeting, harder
 from agentsynth.records import Json, Task
@@ -99,7 +99,7 @@ class Spawner:
         rng = Random(seed)
         parent = rng.choice(lead.parents)
         cells = _cells(lead, parent, rng)
-        if number % _HARDER_EVERY == _HARDER_EVERY - 1 and not attempt:
+        if not attempt and _gets_a_mode(lead, parent, number, rng):
             cells = [each for cell in cells for each in harder(cell)]
         # A scenario may have one wording or few entities. The last pass makes do with those.
         strict = attempt < _PASSES - 1
@@ -129,6 +129,15 @@ class Spawner:
 
 def _split(number: int) -> str:
     return "held_out" if number % _HOLD_OUT_EVERY == 1 else "train"
+
+
+def _gets_a_mode(lead: Lead, parent: Parent, number: int, rng: Random) -> bool:
+    """A cause that names no mode gets them as often as uniform draws do, and crowds none out."""
+    if not lead.conditions or named(lead.conditions, "mode"):
+        return number % _HARDER_EVERY == _HARDER_EVERY - 1
+    mix = parent.cell.scenario.spec.mix.model_dump()["difficulty"]
+    plain, *with_modes = (mix.get(level, 1) for level in ("plain", "single", "compound"))
+    return rng.uniform(0, plain + sum(with_modes)) > plain
 
 
 def _cells(lead: Lead, parent: Parent, rng: Random) -> list[Cell]:

@@ -11,8 +11,8 @@ from agentsynth.concurrency import gather, run_blocking
 from agentsynth.errors import BadInput
 from agentsynth.files import StrPath
 from agentsynth.gate.suites import HeldOut
+from agentsynth.mine.allocation import Order, describe_mix
 from agentsynth.mine.folder import Folder
-from agentsynth.mine.leads import Lead
 from agentsynth.mine.neighbours import Neighbours
 from agentsynth.mine.selection import Selection
 from agentsynth.mine.variants import Spawner, Splits
@@ -23,10 +23,6 @@ from agentsynth.scenario import Scenario, load_scenarios
 from agentsynth.store import Run
 from agentsynth.store.groups import LOGS
 from agentsynth.tasks import Drawing
-
-Order = tuple[Lead, int]  # a group, and how many variants it should have
-
-_VARIANTS_OF_A_STRAY = 2  # a bad case with no known cause may be chance, and deserves few
 
 
 class Workshop:
@@ -43,7 +39,7 @@ class Workshop:
     ) -> None:
         """Refuses whatever can be known to be wrong before a sandbox starts."""
         self.run, self.seed, self.progress = run, seed, progress
-        self._variants, self._sandbox = variants, sandbox
+        self.variants, self._sandbox = variants, sandbox
         self.simulated = run.setting("scenarios") is not None
         self.setup = replace(setup, system=setup.system or run.setting("system"))
         load = partial(load_scenarios, sandbox=sandbox, progress=progress)
@@ -55,10 +51,6 @@ class Workshop:
         self.selection = Selection(run, progress)
         self.notes = _changes_since(run, self.scenarios)
         self.not_run: list[str] = []
-
-    def variants_for(self, lead: Lead) -> int:
-        few = _VARIANTS_OF_A_STRAY * len(lead.parents)
-        return self._variants if lead.conditions else min(self._variants, few)
 
     @asynccontextmanager
     async def sandboxes(self, *, trusted: bool) -> AsyncIterator[Neighbours]:
@@ -82,7 +74,7 @@ class Workshop:
 
     async def spawn(self, neighbours: Neighbours, orders: list[Order]) -> None:
         """Bring each group up to its number of variants, and write the new cases."""
-        self.progress.start("Spawning variants", len(orders))
+        self.progress.start("Spawning variants", sum(count for _, count in orders))
         drawing = Drawing(neighbours.pools, self.seed)
         tasks = await gather(
             drawing.pinned(scenario, case)
@@ -101,12 +93,13 @@ class Workshop:
         spawner = Spawner(neighbours, splits, lineage, self.seed, tasks)
         for lead, count in orders:
             await spawner.spawn(lead, count)
-            self.progress.advance()
+            self.progress.advance(count)
         for scenario in self.scenarios:
             self._folder.add(scenario, [t for t in tasks[old:] if t.scenario == scenario.name])
         groups = (lead.group for lead, _ in orders)
         if bare := sum(not group.held_out_cases for group in groups if group.training_cases):
             self.notes.append(f"{bare} groups hold nothing out: no unused entities could be drawn.")
+        self.notes += describe_mix([task for task in tasks if task.split == "train"])
         self.notes += self._cautions([task for task in tasks[old:] if task.split == "train"])
 
     def _cautions(self, training: list[Task]) -> Iterator[str]:

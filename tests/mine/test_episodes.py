@@ -2,12 +2,14 @@
 
 import re
 import shutil
+from itertools import count
 
 import pytest
 
 from agentsynth.check import check
 from agentsynth.errors import BadInput, InfrastructureError
 from agentsynth.mine import mine, spawn_variants
+from agentsynth.progress import Progress
 from agentsynth.store import Run
 from agentsynth.store.groups import latest_groups
 from agentsynth.store.reviews import Review, add_reviews
@@ -92,7 +94,7 @@ def test_variants_fail_and_their_twins_pass_and_held_out_ones_give_no_samples(
     failed = {each.task for each in till.trajectories(weak_run) if each.outcome == "failed"}
     variants = [task for task in tasks.values() if task.lineage["role"] == "variant"]
     parents = {task.id: task for task in tasks_of(weak_run) if task.id in failed}
-    assert len(variants) == 8 and orders(variants).isdisjoint(orders(parents.values()))
+    assert len(variants) >= 8 and orders(variants).isdisjoint(orders(parents.values()))
     for task in variants:
         parent = parents[task.lineage["parent"].removesuffix("-0")]
         marks = [bool(re.search("查一下|it broke", t.requests[0].text)) for t in (task, parent)]
@@ -167,6 +169,32 @@ def test_the_budget_of_episodes_holds(own_run, weak_model, tmp_path):
     ]
     assert 0 < len(opening) <= 9 and "--episodes" in mining.not_run[0]
     assert not any(group.cause.confirmed for group in mining.groups)
+
+
+def test_experiments_count_up_to_their_budget_and_say_how_long_it_may_take(
+    own_run, weak_model, tmp_path, monkeypatch
+):
+    class Seen(Progress):
+        def __init__(self):
+            self.phases, self.notes = [], []
+
+        def start(self, label, total=None):
+            self.phases.append([label, total])
+
+        def advance(self, count=1, status=""):
+            self.phases[-1].append(count)
+
+        def note(self, text):
+            self.notes.append(text)
+
+    monkeypatch.setattr("agentsynth.mine.lab.monotonic", count(step=480).__next__)
+    seen, model = Seen(), weak_model.endpoint()
+    mining = mine(own_run, out=tmp_path / "out", model=model, episodes=20, progress=seen, **SMALL)
+    ((_, total, *steps),) = [each for each in seen.phases if each[0].startswith("Experiments")]
+    assert (total, set(steps)) == (20, {1})
+    assert f"Experiments took {len(steps)} episodes; 0 errored." in mining.notes
+    first = "Played 8 of at most 20 episodes (--episodes). At this pace the rest take up to 12 min."
+    assert first in seen.notes
 
 
 def test_a_model_that_is_down_confirms_and_clears_nothing(own_run, stub, tmp_path):
