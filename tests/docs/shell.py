@@ -72,7 +72,7 @@ def _in_a_terminal(arguments):
         with suppress(OSError):  # how a terminal says that its program has ended
             while select.select([screen], [], [], 60)[0] and (more := os.read(screen, 65536)):
                 shown += more
-                if b"Episodes" in more:
+                if b"Episodes" in shown[-len(more) - 7 :]:  # it may straddle two reads
                     os.write(screen, b"q")
         os.close(screen)
         assert process.wait(60) == 0, shown.decode(errors="replace")

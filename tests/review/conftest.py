@@ -62,7 +62,10 @@ def gated(tmp_path):
 
 
 @pytest.fixture
-def review(tmp_path):
+def review(tmp_path, monkeypatch):
+    # Its timer would redraw the screen between two keys. test_terminal.py covers it.
+    monkeypatch.setattr("agentsynth.review.app.FOLLOW_EVERY", 3600)
+
     @asynccontextmanager
     async def review(folder, size=(80, 24)):
         with Run.open(folder) as run:

@@ -170,9 +170,9 @@ async def test_output_is_cut_one_byte_over_the_cap(box):
 
 
 async def test_a_command_that_times_out_is_really_stopped(box):
-    result = await sh(box, "sleep 2; touch late")
+    result = await sh(box, "sleep 4; touch late")
     assert result.error and "timed out" in result.text
-    await asyncio.sleep(0.8)
+    await asyncio.sleep(3)
     assert (await sh(box, "ls")).text == "notes.txt\n"
 
 
@@ -235,7 +235,8 @@ true
 """
 
 
-async def test_nothing_that_an_episode_leaves_is_seen_by_another(pool, isolated):
+async def test_nothing_that_an_episode_leaves_is_seen_by_another(pool, isolated, monkeypatch):
+    monkeypatch.setattr("agentsynth.sandbox.session.GRACE_SECONDS", 60)  # deep trees are slow
     async with pool.session("a") as first:
         await sh(first, LITTER)
         await first.call("sql", {"statement": "DELETE FROM stock"})

@@ -1,7 +1,9 @@
 """One small run to throw faults at, with a model whose answers depend on the prompt alone."""
 
+import os
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import docker
@@ -51,6 +53,12 @@ def result(folder):
 def containers(*pids, client=None):
     found = (client or docker.from_env()).api.containers(all=True, filters={"label": LABEL})
     return [each for each in found if int(each["Labels"][LABEL].split("/")[1]) in pids]
+
+
+def kill_our_containers():
+    for each in containers(os.getpid()):
+        with suppress(docker.errors.APIError):  # it is being removed, or has not started
+            docker.from_env().api.kill(each["Id"])
 
 
 def wait_until(condition, seconds=90):

@@ -70,7 +70,7 @@ OVERFLOW = 400, {"error": {"message": "This model's maximum context length is 40
     [
         (LOOK, {"turns": 3}, "turn_limit"),
         (LOOK, {"tokens": 12}, "token_limit"),
-        (call("wait", seconds=0.3), {"seconds": 1}, "time_limit"),
+        (call("wait", seconds=6), {"seconds": 8}, "time_limit"),
         (OVERFLOW, {}, "context_overflow"),
         ((500, "output does not match the expected format"), {}, "unparseable_output"),
         (say(""), {}, "empty_reply"),

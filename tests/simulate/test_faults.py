@@ -36,11 +36,7 @@ def assert_blameless(out, unbroken, reason):
 
 
 def test_killed_containers(path, clerk, unbroken, tmp_path, needs_docker):
-    def kill():
-        for each in rig.containers(os.getpid()):
-            docker.from_env().api.kill(each["Id"])
-
-    clerk.answer = at_requests({10, 90}, kill)
+    clerk.answer = at_requests({10, 90}, rig.kill_our_containers)
     report = rig.play(path, clerk.endpoint(), tmp_path, sandbox="docker")
     assert report.episodes.errored <= 2 * rig.OPTIONS["concurrency"]
     assert_blameless(tmp_path, unbroken, "sandbox_lost")

@@ -102,6 +102,8 @@ def test_fifty_kills_lose_and_double_nothing(path, clerk, unbroken, tmp_path, ne
             assert sitting.process.exitcode in (0, -signal.SIGKILL)
             if sitting.phase != "done":
                 struck[sitting.phase] += 1
+            else:  # the timed run was slower than this one
+                lasts[phase] /= 2
             if (out / "samples.jsonl").exists():
                 assert (out / "samples.jsonl").read_text() == unbroken["samples.jsonl"]
         rig.play(path, clerk.endpoint(), out, sandbox="docker")

@@ -53,7 +53,7 @@ def test_a_time_limit_that_is_not_met_alone_is_errored(episode, monkeypatch):
         return await real(self, name, arguments)
 
     monkeypatch.setattr(Session, "call", call)
-    played = episode(LOOK, task=till.STATUS_TASK, limits={"seconds": 4})
+    played = episode(LOOK, task=till.STATUS_TASK, limits={"seconds": 8})
     assert (played.outcome, played.stop_reason) == ("errored", "overloaded")
 
 

@@ -73,6 +73,9 @@ class Node:
                 found += [pid] * (os.getsid(pid) == self._process.pid)
         return found
 
+    def runs_a_container(self):
+        return any(each["State"] == "running" for each in rig.containers(*self.pids()))
+
     def kill(self):
         """All its processes at once, as when a machine fails."""
         if self._process.returncode is None:
@@ -115,8 +118,8 @@ def test_a_cluster_that_loses_a_node_gives_one_machines_samples(
         def answer(body):
             number = next(counter)
             if number <= 8:  # the first worker waits for the second
-                rig.wait_until(lambda: rig.containers(*head.pids()))
-                rig.wait_until(lambda: rig.containers(*other.pids()))
+                rig.wait_until(head.runs_a_container)
+                rig.wait_until(other.runs_a_container)
             if number == 100:
                 other.kill()
             return rig.clerk(body)

@@ -17,7 +17,7 @@ from agentsynth.sandbox.backends.engine import LABEL
 from agentsynth.simulate import replay, require_sound
 from agentsynth.store import Run
 from tests import till
-from tests.simulate.rig import containers, wait_until
+from tests.simulate.rig import containers, kill_our_containers, wait_until
 from tests.stub_server import call, in_turn, say
 
 SHOP = till.ROOT / "scenarios/shop.yaml"
@@ -134,8 +134,7 @@ def test_a_stopped_container_errors_the_episode_unseen(run, stub, tmp_path, need
 
     def answer(body):
         if len(stub.requests) == 2:
-            for each in containers(os.getpid()):
-                docker.from_env().api.kill(each["Id"])
+            kill_our_containers()
         return healthy(body)
 
     stub.answer, path = answer, till.write(tmp_path / "s", till.STATUS_TASK)
@@ -199,7 +198,8 @@ def test_a_container_that_was_never_started_is_swept(run, tmp_path, needs_docker
     dead.wait()
     client = docker.from_env()
     labels = {LABEL: f"{os.uname().nodename}/{dead.pid}/0"}
-    client.containers.create(client.images.list("agentsynth-python")[0], ["true"], labels=labels)
+    image = client.images.list("agentsynth-python")[0]
+    client.api.create_container(image.id, ["true"], labels=labels)
     run(path, sandbox="docker")
     assert containers(dead.pid) == []
 
