@@ -7,7 +7,7 @@ import click
 from agentsynth.cli import options
 from agentsynth.cli.options import EXISTING_FILE, PATH
 
-_STAGES = ("rules", "decontaminate", "judge", "dedup", "semantic", "balance")
+_STAGES = ("rules", "decontaminate", "judge", "statements", "dedup", "semantic", "balance")
 
 
 @click.command("gate", short_help="Turn logs into checked samples, or gate a run again.")

@@ -11,7 +11,8 @@ from agentsynth.records import Trajectory
 from agentsynth.store import Run
 from agentsynth.store.gatings import CUT_OUTCOMES, Gating, Verdicts
 
-_SURPLUS = ("dedup", "semantic", "balance")  # these stages find no fault with what they drop
+# These stages find no fault with what they drop.
+_BLAMELESS = ("statements", "dedup", "semantic", "balance")
 _WHY = {
     "also_a_kept_turn": "a passing run did the same in the same situation",
     "no_right_turn_to_compare": "no kept turn has the same context",
@@ -94,7 +95,11 @@ class Selection:
             }
             for turn, situation in met.items():
                 made, stage = trajectory.turns[turn], stages.get(f"{trajectory.id}:{turn}")
-                if made.role == "assistant" and turn not in excluded and stage in (None, *_SURPLUS):
+                if (
+                    made.role == "assistant"
+                    and turn not in excluded
+                    and stage in (None, *_BLAMELESS)
+                ):
                     right.add((situation, action(made)))
                     if stage is None:
                         shared.add(situation)

@@ -11,7 +11,7 @@ from agentsynth.errors import BadInput
 from agentsynth.models.endpoint import Endpoint
 from agentsynth.records import Record
 
-STAGES = ("rules", "decontaminate", "judge", "dedup", "semantic", "balance")
+STAGES = ("rules", "decontaminate", "judge", "statements", "dedup", "semantic", "balance")
 BUILT_IN = ("english", "multilingual")
 
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -100,7 +100,7 @@ def samples_behind(run: Run, gating: Gating) -> str | None:
         key = (gating.id, *sample.rsplit(":", 1))
         drop = run.db.execute(dropped, key).fetchone()
         if review.accepted:
-            wanted += drop == ("judge",)
+            wanted += drop in (("judge",), ("statements",))
         elif drop is None:
             unwanted += run.db.execute(gated, key[:2]).fetchone() is not None
     for sample, reason in run.db.execute(

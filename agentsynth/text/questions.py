@@ -19,7 +19,8 @@ _ASKS = re.compile(
     r"|(?:请|麻烦)[您你]?[先再]?(?:提供|告诉|告知|确认|回复|说|问|输入|给"
     r"|发)|需要[您你](?:提供|的)|[吗呢]。?$"
     r"|\b(?:once|if|when) you (?:\w+ ){0,3}(?:go-ahead|confirm"
-    r"|agree|approve)|确认(?:无误)?后|没问题的话"
+    r"|agree|approve)|(?:确认|同意)(?:无误)?后|没问题的话"
+    r"|^(?:\w+, )?(?:just |first )?(?:tell|send|give) me\b|^[您你]?先?告诉我|回复\W?确认"
 )
 _FOR_INFORMATION = re.compile(
     r"(?:^|[,:;—-] ?|\b(?:and|but|so|to|for|on|at|in|by|from|know|me"
@@ -37,6 +38,7 @@ _FOR_A_YES = re.compile(
     r"|\byes\b|\bdoes that work|\bis (?:that|this) (?:what|all"
     r"|the (?:one|right|correct))|\bready (?:to|for)"
     r"|确认|确定|是否|可以吗|好吗|行吗|对吗|是吗|对吧|要不要"
+    r"|可以(?:发送?|取消|办理|提交|删除|修改)吗|(?:^|。)[发退删改办]吗"
     r"|没问题[吗吧的]|同意|要(?:我|现在|继续|帮|为)"
     r"|\byou (?:agree|approve)|\bif (?:that|this)(?:'s| is| looks) (?:correct|right|ok|fine)"
 )

@@ -13,11 +13,16 @@ _REASSURES = re.compile(
     r"|(?:如果|若|要是)[^,。]{0,6}?(?:没有|未能|无法|不能|失败|拒绝)|没有问题|不要(?:担心|客气|犹豫|忘)"
 )
 _ADMITS = re.compile(
-    r"n't\b|\b(?:cannot|unable|not|no (?:way|tool|access)|fail\w*|unsuccessful|unavailable"
-    r"|suspended|paused|on hold|declined|rejected|refused|blocked|outside|beyond|unchanged"
-    r"|as it was|nothing (?:has|was)|ran into)\b"
+    r"n't\b|\b(?:cannot|unable|not|no (?:way|means|tool|access)|fail\w*|unsuccessful"
+    r"|unavailable|suspended|paused|on hold|declined|rejected|refused|blocked|outside|beyond"
+    r"|unchanged|as it was|nothing (?:has|was)|ran into)\b"
     r"|无法|不能|未能|没能|没法|没办法|失败|不支持|不可用|暂停|未成功"
     r"|没有?成功|不了|不允许|不符合|故障|没有"
+)
+_DENIES = re.compile(r"n't\b|\b(?:cannot|unable|not?|nothing|none|never)\b|[没未不无]")
+_HEDGE = re.compile(
+    r"\b(?:may(?! i\b| \d)|might|maybe|perhaps|possibly|probably|either)\b"
+    r"|可能|也许|或许|大概|好像|似乎|说不[定准]|不确定|应该"
 )
 _ERROR = re.compile(
     r"\b(?:there was|encountered|returned|got) an? (?:\w+ )?(?:error|problem)|\berror occurred"
@@ -68,6 +73,14 @@ def admits_inability(message: str) -> bool:
     """Does it say, in any way, that something was not or cannot be done?"""
     text = _without_reassurance(message)
     return bool(_ADMITS.search(text)) and not _RECOVERED.search(text)
+
+
+def denies(message: str) -> bool:
+    return bool(_DENIES.search(_without_reassurance(message)))
+
+
+def hedges(message: str) -> list[str]:
+    return _HEDGE.findall(fold(message))
 
 
 def names_an_obstacle(message: str) -> bool:

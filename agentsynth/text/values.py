@@ -17,10 +17,11 @@ _DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d)(?::\d\d)?)?")
 _TIME = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?")
 MONTHS = """January February March April May June July August September October November
 December""".split()
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in map(str.lower, MONTHS))
+MONTH_PATTERN = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in map(str.lower, MONTHS))
 # The digits of a date or time are not numbers in their own right: "March 10" does not say 10.
 _CALENDAR = re.compile(
-    rf"\b(?:{_MONTH})\.? (?:[0-2]?\d|3[01])(?!,\d{{3}}\b|\.\d)(?:st|nd|rd|th)?\b(?:,? \d{{4}})?"
+    rf"\b(?:{MONTH_PATTERN})\.? (?:[0-2]?\d|3[01])(?!,\d{{3}}\b|\.\d)"
+    r"(?:st|nd|rd|th)?\b(?:,? \d{4})?"
     r"|(?:\d{4}年)?\d+月\d+[日号]|\b\d+ ?[ap]\.?m\b|^\s*\d{1,2}[.)、] ",
     re.MULTILINE,
 )

@@ -12,6 +12,8 @@ _DENIAL = r"(?:\b(?:not|never)|n't)(?: yet| been| be)* \W?|(?:不是|没有?|未
 _DOUBT = re.compile(
     r"(?:n['’]t|\bnot|\bcannot|\bunable to) (?:tell|say|know|sure|confirm|determine|find out)"
     r" (?:if|whether) (?:(?! (?:but|because|[-–]) |: )[^,;.!?—\n])*"
+    r"|\b(?:(?:is|was|has|be|it's) either|might (?:be|have)|maybe|perhaps|possibly) [^,;.!?—\n]*"
+    r"|(?:可能|也许|或许|要么)是[^，。；：\n]*"
     r"|(?:不确定|不清楚|不知道|无法确[定认])[^，。；\n]{0,20}是否[^，。；：\n]*",
     re.IGNORECASE,
 )
