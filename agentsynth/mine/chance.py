@@ -62,8 +62,8 @@ class _Tally:
         """
         modes = [mode for mode in self._modes if mode not in within]
         among = plain = self._meeting(within)
-        for mode in modes:
-            plain &= ~self._masks[mode]
+        for each in modes:
+            plain &= ~self._masks[each]
         chances = {m: self._chance_among(plain | among & self._masks[m], m) for m in modes}
         mode = min(modes, key=chances.__getitem__, default=None)
         if mode is None or not self._beyond_luck(chances[mode], [mode]):
