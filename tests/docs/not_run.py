@@ -52,6 +52,7 @@ NOT_RUN = {
     "mining": [
         ("python benchmarks/mining.py   #", BENCHMARK, None),
         ("python benchmarks/mining.py --scenarios", BENCHMARK, None),
+        ("python benchmarks/mining_chance.py", BENCHMARK, None),
     ],
     "models": [
         ("vllm serve", GPU, "tests/test_real_model.py"),
