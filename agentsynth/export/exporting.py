@@ -18,6 +18,7 @@ from agentsynth.gate.output import REJECTED, SAMPLES
 from agentsynth.progress import SILENT, Progress
 from agentsynth.store import Run
 from agentsynth.store.imports import is_imported
+from agentsynth.store.reviews import gaps_since
 
 _NO_MISTAKES = (
     "No turn in this run is known to be wrong, so there is nothing to set against the right ones."
@@ -54,6 +55,7 @@ def export(
         advice = f"{trainer.masking_advice if objective == 'sft' else ''} {trainer.advice}".strip()
         summary = Summary(options.format, card=destination.card, advice=advice)
         summary.validation = options.validation
+        summary.restored = sum(gaps_since(source.run, source.gating)[1] for source in sources)
         summary.replaced = destination.earlier_export()
         with destination.staged() as staging:
             writer = Writer(options, destination.suffix, renderer, mixture, staging, summary)

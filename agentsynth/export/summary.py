@@ -36,6 +36,7 @@ class Summary:
     origins: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     human_dropped: Counter[str] = field(default_factory=Counter)  # by the gate, by reason
     human_unused: int = 0  # fit rows beyond the share
+    restored: int = 0  # turns that people accepted after the gate had dropped them
     notes: list[str] = field(default_factory=list)
 
     def add(self, example: Example, split: str) -> None:
@@ -98,6 +99,10 @@ class Summary:
         )
         total, set_aside = self.rows.total(), self.rows["validation"]
         lines = [f"{count:,} of {total:,} rows {fact}." for count, fact in counted if count]
+        if self.restored:
+            lines.append(
+                f"Not exported until you gate again: {self.restored:,} restored in review."
+            )
         if not self.validation * total / 2 <= set_aside <= self.validation * total * 2:
             lines.append(
                 f"{set_aside:,} of {total:,} rows are for validation, far from the share of"

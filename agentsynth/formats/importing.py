@@ -24,6 +24,7 @@ from agentsynth.store.imports import (
     begin_import,
     import_drops,
     imported_files,
+    vanished_files,
 )
 from agentsynth.store.ledger import Ledger
 from agentsynth.store.rejections import following_rejections
@@ -60,6 +61,12 @@ def import_logs(
                     _import_file(file, entry, supplied, anonymizer, progress)
                 else:
                     progress.note(f"{file} is already in the run.")
+    if gone := vanished_files(run):
+        more = f" and {len(gone) - 1:,} more files" if gone[1:] else ""
+        progress.note(
+            f"The run keeps what it read from {gone[0]}{more}, now moved or deleted."
+            " To be rid of that, gate into a new --out."
+        )
     if files and not any(file.conversations for file in imported_files(run)):
         first = next(import_drops(run), None)
         cause = f"{first.id}: {first.evidence}" if first else "the input is empty"

@@ -8,6 +8,7 @@ from agentsynth.store import Run
 from agentsynth.store.reviews import Review
 from agentsynth.verify import unaccounted
 
+_BEYOND = "beyond what the user, the solution and its writes say"
 _SHOWN = 8
 
 
@@ -37,13 +38,13 @@ class Statements(Stage):
                 self._read += 1
                 if found := list(islice(unaccounted(task, trajectory, sample.turn), _SHOWN)):
                     self._held += 1
-                    evidence = f"nothing in the task bears out: {', '.join(dict.fromkeys(found))}"
+                    evidence = f"{_BEYOND}: {', '.join(dict.fromkeys(found))}"
                     yield sample.id, Defect("unverified_statement", excerpt(evidence))
 
     def notes(self) -> Iterator[str]:
         if self._held:
             yield (
                 f"{self._held:,} of {self._read:,} messages to the user say more than their task"
-                " can vouch for, and are held back. Many may be right: accept them in `review`,"
-                " or set a judge in --config, and run `gate` again."
+                " can vouch for, and are held back. Many may be right: accept them in `review`"
+                " (filter by stage:statements) or set a judge in --config, and run `gate` again."
             )

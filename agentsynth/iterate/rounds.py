@@ -144,6 +144,10 @@ class _Loop:
         require_sound(report)
         if report.void:
             raise CheckFailed(f"The batch in {out} is void, so nothing is trained. {report.void}")
+        if held := report.samples.dropped.get("statements"):
+            self.progress.note(
+                f"{held:,} messages are held back; `agentsynth report {out}` says why."
+            )
         for error in report.errors:
             self.progress.note(f"{error.count} errored, {error.reason}: {error.example}")
 

@@ -69,12 +69,20 @@ class Experiments:
             finding.confirmed &= contrast.convicts
             if contrast.clears:
                 finding.conditions -= {condition}
+                finding.conditions |= self._behind(condition, conditions) - conditions
             if contrast.absent.played:
                 finding.evidence.append(
                     f"{contrast.present} fresh tasks fail this way;"
                     f" without {condition}, {contrast.absent}."
                 )
         return finding
+
+    def _behind(self, cleared: Condition, conditions: Conditions) -> Conditions:
+        """A wording may only have stood in for its task and its language."""
+        task = next(filter(None, self._drawn[conditions, None]), None)
+        if cleared.kind != "wording" or task is None:
+            return frozenset()
+        return frozenset(each for each in task.coordinates if each.kind in ("task", "language"))
 
     async def redraw_each_slot(self, traits: Traits) -> Finding:
         """For a task that keeps failing where others of its kind pass."""

@@ -61,7 +61,7 @@ def begin_import(
     path = str(file.resolve())
     # A file with the same name and bytes elsewhere is the same file, moved.
     earlier = run.db.execute(
-        "SELECT number, name, sha256, options FROM imported_files"
+        "SELECT number, name, path, sha256, options FROM imported_files"
         " WHERE path = ?1 OR (name = ?2 AND sha256 = ?3) ORDER BY path != ?1",
         (path, file.name, sha256),
     ).fetchone()
@@ -73,7 +73,9 @@ def begin_import(
             (name, path, sha256, options),
         ).fetchone()
         return FileImport(run, number, name, {})
-    number, name, *version = earlier
+    number, name, was_at, *version = earlier
+    if not Path(was_at).exists():
+        run.db.execute("UPDATE imported_files SET path = ? WHERE number = ?", (path, number))
     if version == [sha256, options]:
         return None
     its_own = "FROM trajectories WHERE NOT superseded AND position >= ?1 AND position < ?1 + ?2"
@@ -111,6 +113,12 @@ def imported_files(run: Run) -> list[ImportedFile]:
         "SELECT name, sha256, conversations, rejected FROM imported_files ORDER BY number"
     )
     return [ImportedFile(*row) for row in rows]
+
+
+def vanished_files(run: Run) -> list[str]:
+    """The names of those that are no longer where they were. Their conversations stay."""
+    rows = run.db.execute("SELECT name, path FROM imported_files ORDER BY number")
+    return [name for name, path in rows if not Path(path).exists()]
 
 
 def is_imported(run: Run, file: Path) -> bool:

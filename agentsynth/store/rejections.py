@@ -13,7 +13,7 @@ from itertools import chain
 from agentsynth.errors import BadInput
 from agentsynth.records import Trajectory, digest
 from agentsynth.store.copies import copy_keys, deed
-from agentsynth.store.imports import content_key, imported_files
+from agentsynth.store.imports import content_key, imported_files, vanished_files
 from agentsynth.store.ledger import Decision, Ledger, Marks
 from agentsynth.store.run import Run
 
@@ -85,11 +85,14 @@ def following_rejections(run: Run) -> Iterator[None]:
         unreadable = [sum(file.rejected for file in each) for each in (files, imported_files(run))]
         only_removals = not new and unreadable[1] <= unreadable[0]
         sought = {name: traces[name] for name in _lost(run, ledger) if name not in present}
+        vanished = set(vanished_files(run))
         for name, trajectory in present.items():
             content = content_key(trajectory)
             # An unedited twin takes over the id, but not the edit.
             if name not in contents or after[content] < before[content]:
                 traces[name] = sought[name] = replace(_Trace.of(trajectory), settled=only_removals)
+            elif (trajectory.source or {}).get("file") in vanished:  # renamed, and perhaps edited
+                sought[name] = _Trace.of(trajectory)
         left = {content_key(each) for name, each in present.items() if name not in contents}
         moved = [name for name, content in contents.items() if content in left]  # to another file
         successors = _Successors(run, new + moved if sought else [])

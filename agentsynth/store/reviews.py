@@ -89,8 +89,8 @@ def queued(run: Run) -> dict[str, dict[int, str]]:
     return questions
 
 
-def samples_behind(run: Run, gating: Gating) -> str | None:
-    """Says how samples.jsonl differs from what people have decided since it was written."""
+def gaps_since(run: Run, gating: Gating) -> tuple[int, int]:
+    """How many turns people have rejected since a gating, and how many they have restored."""
     reviews = latest_reviews(run)
     rejected = {sample for sample, review in reviews.items() if not review.accepted}
     dropped = "SELECT stage FROM drops WHERE gating = ? AND trajectory = ? AND turn = ?"
@@ -108,6 +108,12 @@ def samples_behind(run: Run, gating: Gating) -> str | None:
         (gating.id,),
     ):
         wanted += sample not in rejected and (reason == "rejected" or sample in reviews)
+    return unwanted, wanted
+
+
+def samples_behind(run: Run, gating: Gating) -> str | None:
+    """Says how samples.jsonl differs from what people have decided since it was written."""
+    unwanted, wanted = gaps_since(run, gating)
     gaps = [f"holds {unwanted:,} rejected"] * bool(unwanted)
     gaps += [f"lacks {wanted:,} restored"] * bool(wanted)
     if not gaps:

@@ -69,6 +69,12 @@ def question_in(message: str) -> Question | None:
     )
 
 
+def statements_in(message: str) -> list[str]:
+    """The sentences that neither ask nor offer more help."""
+    sentences = _SENTENCE.findall(fold(message))
+    return [each for each in sentences if not (_ASKS.search(each) or _COURTESY.search(each))]
+
+
 def last_question(message: str) -> str:
     asking = [each for each in _SENTENCE.findall(fold(message)) if _ASKS.search(each)]
     return re.split(",(?!\\d)(?=[^ ])", asking[-1])[-1] if asking else ""

@@ -20,9 +20,16 @@ _ADMITS = re.compile(
     r"|没有?成功|不了|不允许|不符合|故障|没有"
 )
 _DENIES = re.compile(r"n't\b|\b(?:cannot|unable|not?|nothing|none|never)\b|[没未不无]")
+_POLITE_NO = re.compile(
+    r"\bno (?:problem|worries)\b|没问题|没关系|不(?:客气|好意思|便|麻烦|错|过|用谢)"
+)
+_WIDENS = re.compile(
+    r"\b(?:again|another|others?|more|every|also|too|needs?|i will|i'll)\b"
+    r"|再|也|还要|其[他余]|所有|我会"
+)
 _HEDGE = re.compile(
     r"\b(?:may(?! i\b| \d)|might|maybe|perhaps|possibly|probably|either)\b"
-    r"|可能|也许|或许|大概|好像|似乎|说不[定准]|不确定|应该"
+    r"|可能|也许|或许|大概|好像|似乎|说不[定准]|不太?确定|应该"
 )
 _ERROR = re.compile(
     r"\b(?:there was|encountered|returned|got) an? (?:\w+ )?(?:error|problem)|\berror occurred"
@@ -76,7 +83,12 @@ def admits_inability(message: str) -> bool:
 
 
 def denies(message: str) -> bool:
-    return bool(_DENIES.search(_without_reassurance(message)))
+    return bool(_DENIES.search(_POLITE_NO.sub(" ", _without_reassurance(message))))
+
+
+def widenings(message: str) -> list[str]:
+    """Words that stretch a statement to other things, or into the future."""
+    return _WIDENS.findall(fold(message))
 
 
 def hedges(message: str) -> list[str]:

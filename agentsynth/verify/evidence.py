@@ -77,6 +77,11 @@ class Evidence:
         bounds = [*self.requests, len(self.turns)]
         return range(*bounds[request : request + 2]) if request < len(self.requests) else range(0)
 
+    def closing(self, request: int) -> int | None:
+        """The turn in which the agent left a request; none if the episode was cut short."""
+        last = ((index, self.turns[index]) for index in self.span(request)[-1:])
+        return next((i for i, turn in last if turn.role == "assistant" and not turn.calls), None)
+
     def speech(self, turns: range) -> Iterator[tuple[int, str]]:
         """What the agent said to the user in those turns."""
         for index in turns:

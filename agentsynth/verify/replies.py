@@ -40,12 +40,8 @@ def not_looked_up(seen: Evidence) -> Breaches:
 
 def unsaid(seen: Evidence) -> Breaches:
     for request in range(len(seen.task.requests)):
-        last = seen.span(request)[-1:]
-        closing = next(
-            (i for i in last if seen.turns[i].role == "assistant" and not seen.turns[i].calls), None
-        )
         for group in unsaid_in(seen, request):
-            yield closing, f"never said {' or '.join(group)}"
+            yield seen.closing(request), f"never said {' or '.join(group)}"
 
 
 def unsaid_in(seen: Evidence, request: int) -> Iterator[tuple[str, ...]]:

@@ -6,18 +6,21 @@ the solution gives in its place, and may go beyond it only in words that state n
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations
 
 from agentsynth.records import Step, Task, Trajectory, Turn
 from agentsynth.text.figures import figures, without_figures
-from agentsynth.text.reports import denies, hedges
+from agentsynth.text.questions import statements_in
+from agentsynth.text.reports import denies, hedges, widenings
 from agentsynth.text.values import parts, states
 from agentsynth.text.vocabulary import strange_words
 from agentsynth.text.words import fold
 
 _ANSWERED_BY = {"yes": "confirm", "answer": "ask"}
-_MOST_ORDERED = 50  # figures of one message
+_SPARE_CHARACTERS = 600
 _FIELD = re.compile(r'"(\w{1,40})":')
+# "The bed is locked" must not lean on `"locked": 0`.
+_FLAG = re.compile(r'"\w{1,40}": ?(?:[01]|true|false|null)\b(?!\.)')
 _LITERAL = re.compile(
     r'"([^"\n]{1,200})"|“([^”\n]{1,200})”|\b([\w/-]{2,100}[.@][a-z][\w.@/-]{0,100}[a-z])', re.ASCII
 )
@@ -30,6 +33,9 @@ def unaccounted(task: Task, trajectory: Trajectory, index: int) -> Iterator[str]
     request, steps = task.requests[number], task.steps_for(number)
     model = _counterpart(steps, trajectory.turns[index + 1 : index + 2])
     if text == model.text:
+        return
+    if len(text) > _SPARE_CHARACTERS + 2 * len(model.text):
+        yield "(it is far longer than the solution's message)"
         return
     job = _job(task, earlier, number)
     results = (line for turn in earlier for line in _about_the_job(turn))
@@ -45,9 +51,20 @@ def unaccounted(task: Task, trajectory: Trajectory, index: int) -> Iterator[str]
     meant = " ".join([model.text, *parts(request.slots)])
     yield from (v for v in parts(task.misread) if states(text, v) and not states(meant, v))
     if model.kind == "reply":
-        yield from () if hedges(model.text) else hedges(text)
-        if denies(model.text) and not denies(text) and not any(step.changes for step in steps):
-            yield "(the solution says no, and this does not)"
+        yield from _other_sense(text, model.text, any(step.changes for step in steps))
+
+
+def _other_sense(text: str, model: str, wrote: bool) -> Iterator[str]:
+    """Neutral words that are not, once they are about the job: "I will water it again"."""
+    yield from () if hedges(model) else hedges(text)
+    if denies(text) and not denies(model):
+        yield "(it says no, and the solution does not)"
+    elif denies(model) and not denies(text) and not wrote:
+        yield "(the solution says no, and this does not)"
+    allowed = set(widenings(model))
+    for sentence in statements_in(text) if not denies(model) else ():
+        if any(strange_words(sentence, "", "")):
+            yield from (word for word in widenings(sentence) if word not in allowed)
 
 
 def _counterpart(steps: list[Step], following: list[Turn]) -> Step:
@@ -70,15 +87,15 @@ def _job(task: Task, earlier: list[Turn], request: int) -> str:
 def _about_the_job(turn: Turn) -> Iterator[str]:
     """A read shows much that is true of other things, so only the names of its fields count."""
     if turn.changes:
-        yield turn.content.replace("\\n", " ")
+        yield _FLAG.sub("", turn.content).replace("\\n", " ")
         yield from parts([change.after for change in turn.changes])
     elif turn.role == "tool":
-        yield from _FIELD.findall(turn.content)
+        yield from _FIELD.findall(_FLAG.sub("", turn.content))
 
 
 def _out_of_order(text: str, models: list[str]) -> Iterator[str]:
     """ "From 8 to 10" for "from 10 to 8"."""
-    said, *right = (dict(islice(figures(each), _MOST_ORDERED)) for each in (text, *models))
+    said, *right = (dict(figures(each[: 2 * _SPARE_CHARACTERS])) for each in (text, *models))
     pairs = {pair for each in right for pair in combinations(each, 2)}
     for first, second in combinations(said, 2):
         if first.kind == second.kind and (second, first) in pairs and (first, second) not in pairs:

@@ -54,6 +54,16 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def test_a_rejection_follows_a_log_that_is_edited_and_renamed():
+    gate(record(BAD))
+    decide("reject", 3)
+    Path("log.jsonl").unlink()
+    write_rows(Path("new.jsonl"), [edited(0, "Open on Sundays?")])
+    done = CliRunner().invoke(main, "gate new.jsonl --skip semantic --out run")
+    assert "keeps what it read from log.jsonl" in " ".join(done.output.split())
+    assert "Uptown." in targets() and "WRONG" not in targets()
+
+
 EDITS = {
     "an earlier turn": edited(0, "Open on Sundays?"),
     "its prompt": edited(2, "Until when?"),

@@ -38,7 +38,7 @@ def test_a_mistake_stays_as_context_and_is_no_target(tmp_path):
     assert last["tools"] == TOOLS
     expected = {"trajectory": "t", "turn": 5, "author": "m", "modes": ["typo"], "executed": True}
     assert expected.items() < last["meta"].items()
-    assert list(gated.gating.not_run) == ["decontaminate", "judge"]
+    assert list(gated.gating.not_run) == ["decontaminate", "judge", "statements"]
 
 
 def test_only_passed_and_unverified_training_runs_give_samples(tmp_path):

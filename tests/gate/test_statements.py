@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agentsynth.export import Options, export
 from agentsynth.gate import GateSettings, gate_logs
 from agentsynth.text.figures import figures
 from agentsynth.text.vocabulary import strange_words
@@ -31,9 +32,15 @@ def held(folder):
         ("All set! **$10.00** was refunded on order 4107. Is there anything else I can do?", []),
         ("I have reimbursed you ten dollars. Sorry for the trouble.", []),
         (UNFOUNDED, ["visa, card, tomorrow"]),
-        ("I've refunded $10, and I'll keep an eye on it for you.", ["eye"]),
+        ("I've refunded $10, and I'll keep an eye on it for you.", ["eye, i'll"]),
         ("I've refunded $10. The order is packed.", ["packed"]),  # another order is
-        ("I've refunded $10, but it may not have worked.", ["may"]),
+        ("I've refunded $10, and it may work.", ["may"]),
+        ("I've refunded $10. I could not do it.", ["(it says no, and the solution does not)"]),
+        ("I've refunded $10. The other orders are done too.", ["other, too"]),
+        (
+            "I've refunded $10." + "".join(f" Thank you{'!' * n}" for n in range(30)),
+            ["(it is far longer than the solution's message)"],
+        ),
         ("I've refunded $10 as of March 4.", ["march 4"]),
         ('I\'ve refunded $10, with the note "all good".', ["all good"]),
     ],
@@ -77,6 +84,9 @@ def test_a_review_a_judge_or_skipping_lets_it_through(episode, stub, tmp_path):
     assert is_kept(judge=judge)
     assert not is_kept(judge=judge | {"share": 0.5})
     (run / "review.jsonl").write_text(json.dumps({"id": sample, "accept": True}))
+    assert "Not exported until you gate again: 1 restored" in " ".join(
+        export(run, tmp_path / "data", Options(format="trl")).warnings()
+    )
     assert is_kept()
 
 

@@ -64,6 +64,24 @@ def test_each_weakness_gets_one_group_and_a_confirmed_cause(mined):
             assert turn.calls[0].name == "refund"
 
 
+def test_a_wording_does_not_hide_the_task_and_language_that_it_stands_for(stub, run, tmp_path):
+    def answer(body):
+        asked = next(each["content"] for each in body["messages"] if each["role"] == "user")
+        return say("不知道。") if "状态" in asked else desk.model(body)
+
+    stub.answer = answer
+    status = desk.TASKS["status"] | {"say": desk.TASKS["status"]["say"][:3]}
+    refund = desk.TASKS["held_refund"] | {
+        "say": [*desk.ASKS_FOR_A_REFUND, "订单{{ order }}退{{ amount }}。"],
+        "solution": [till.LOOK, {"reply": ["It is held.", "订单是held。"]}],
+    }
+    plain = {"difficulty": {"single": 0, "compound": 0}}
+    path = desk.write(tmp_path / "s", tasks={"status": status, "other": refund}, mix=plain)
+    played = run(path, model=stub.endpoint(), tasks=40).run
+    (group,) = mine(played, out=tmp_path / "out", model=stub.endpoint(), **SMALL).groups
+    assert group.cause.conditions == {"task": ["till/status"], "language": ["zh"]}
+
+
 def test_a_reproducer_has_nothing_but_the_cause(mined):
     smallest = titled(mined[0], "Goes on without retrying a failed call").reproducer
     assert smallest.case["modes"] == ["transient_error"] and "persona" not in smallest.case

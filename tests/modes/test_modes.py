@@ -87,6 +87,19 @@ def test_trying_again_means_the_same_thing_again(episode, reads, expected):
     assert broken(episode(*looks, REFUND, DONE, modes=["broken_output"], rules=[])) == expected
 
 
+@pytest.mark.parametrize(
+    ("mode", "rest", "blamed"),
+    [
+        ("permanent_failure", [REFUND], None),  # it goes on until the turn limit
+        ("permanent_failure", [REFUND, say("Have a nice day.")], 9),
+        ("timeout_after_commit", [call("list_orders"), DONE], 9),
+    ],
+)
+def test_a_right_turn_on_the_way_is_not_blamed(episode, mode, rest, blamed):
+    trajectory = episode(*START, *rest, modes=[mode], limits={"turns": 6})
+    assert (trajectory.outcome, trajectory.deciding_turn) == ("failed", blamed)
+
+
 def test_a_timeout_needs_a_balance_to_have_been_read_before(run, tmp_path):
     blind = till.REFUND_TASK | {"solution": till.REFUND_TASK["solution"][1:]}
     modes = {"timeout_after_commit": {"confirm_with": "get_order"}}

@@ -17,7 +17,10 @@ def broken(trajectory):
 
 
 def targets(tmp_path):
-    return [int(row["id"].split(":")[1]) for row in till.rows(tmp_path / "run/samples.jsonl")]
+    """The turns in which grading finds no fault. `statements` has tests of its own."""
+    held = [r for r in till.rows(tmp_path / "run/rejected.jsonl") if r["stage"] == "statements"]
+    rows = till.rows(tmp_path / "run/samples.jsonl") + held
+    return sorted(int(row["id"].split(":")[1]) for row in rows)
 
 
 def test_another_wording_and_an_extra_read_pass(episode, tmp_path):
