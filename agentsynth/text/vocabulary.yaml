@@ -32,7 +32,7 @@ neutral: >-
   named called titled listed based given reach etc pm yourself myself longer past recent recently
   someone chat conversation wait waiting different specific specifically relevant necessary required
   require needed wanted asked okay stand stands run ran regards stating state happen happens
-  account available mention mentioned least far down excluding simple must
+  command execute account available mention mentioned least far down excluding simple must
   monday tuesday wednesday thursday friday saturday sunday today
   的 地 得 了 着 过 啦 吧 吗 呢 啊 呀 哦 哈 嘛 喽 是 有 在 为 给 把 将 被 向 对 从 到 至 于 与 和 及 或 跟 同 按 以 由 用
   我 您 你 它 他 她 们 这 那 该 此 其 之 所 哪 谁 几 每 各 个 条 项 件 次 份 张 笔 场 封 位 些 下 上 中 里 内 前 后
@@ -50,7 +50,7 @@ neutral: >-
   即可 就行 例如 比如 尝试 试 事 事情 事项 方式 指定 以便 作为
   上午 中午 下午 晚上 今天 周一 周二 周三 周四 周五 周六 周日 星期 小时 分钟 准备 打算 留意 注意 提醒 参考 建议 尚未 完全 存在 总额
   哪里 哪些 哪天 具体 需 还有 另外 此外 这次 本次 原定 现为 情形 提到 说明 描述 补充 给出 收到 获取 读取 联系
-  账户 账号 愿意 记录 数据 统计 范围 产生
+  命令 账户 账号 愿意 记录 数据 统计 范围 产生
 
 # One word of a line allows the others.
 alike:
