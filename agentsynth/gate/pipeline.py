@@ -60,11 +60,6 @@ class Gate:
     def judges_everything(self) -> bool:
         return self.judge is not None and self.judge.share == 1
 
-    @property
-    def _judge_reads_all(self) -> bool:
-        """A reward model scores a turn, and cannot be asked whether it is true."""
-        return self.judge is not None and self.judges_everything and self.judge.kind == "rubric"
-
     def expect_data_by(self, model: str) -> None:
         """Refuse now, rather than after the rollouts, if this model is also the judge."""
         if self.judge:
@@ -87,7 +82,7 @@ class Gate:
         # All that can find fault with a sample runs before it can displace its duplicates.
         later = self._checks(run, embeddings, reviews, progress)
         later += self._unskipped(
-            None if self._judge_reads_all else Statements(run, reviews),
+            Statements(run, reviews, self.judge if self.judges_everything else None),
             reviewed,
             Dedup(self.settings.dedup),
             Semantic(self.settings.semantic, embeddings),
@@ -143,7 +138,6 @@ class Gate:
             if self._against
             else "no evaluation set was named with --against",
             "judge": None if self.judge else "no judge is set in --config",
-            "statements": "the judge reads every sample" if self._judge_reads_all else None,
             **{stage.name: stage.not_run for stage in stages},
             **dict.fromkeys(self.settings.skip, "skipped"),
         }

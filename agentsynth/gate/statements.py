@@ -3,24 +3,32 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from agentsynth.gate.settings import JudgeSettings
 from agentsynth.gate.stage import Candidates, Defect, Stage, Verdict, excerpt
 from agentsynth.store import Run
 from agentsynth.store.reviews import Review
 from agentsynth.verify import unaccounted
 
 _BEYOND = "beyond what the user, the solution and its writes say"
+_JUDGED = "the judge reads every sample"
+_NOTHING_TO_COMPARE = "no model's message has a solution to compare with"
 _SHOWN = 8
 
 
 class Statements(Stage):
     name = "statements"
-    not_run: str | None = "no model's message has a solution to compare with"
 
-    def __init__(self, run: Run, reviews: dict[str, Review]) -> None:
+    def __init__(self, run: Run, reviews: dict[str, Review], judge: JudgeSettings | None) -> None:
+        """`judge`: one that sees every sample."""
         self._run, self._reviews = run, reviews
         self._read = self._held = 0
+        # A reward model scores a turn, and cannot be asked whether it is true.
+        is_judged = judge is not None and judge.kind == "rubric"
+        self.not_run = _JUDGED if is_judged else _NOTHING_TO_COMPARE
 
     def check(self, batch: list[Candidates]) -> Iterator[Verdict]:
+        if self.not_run == _JUDGED:
+            return
         for candidates in batch:
             trajectory = candidates.trajectory
             messages = [

@@ -135,8 +135,7 @@ def _gets_a_mode(lead: Lead, parent: Parent, number: int, rng: Random) -> bool:
     """A cause that names no mode gets them as often as uniform draws do, and crowds none out."""
     if not lead.conditions or named(lead.conditions, "mode"):
         return number % _HARDER_EVERY == _HARDER_EVERY - 1
-    mix: dict[str, float] = parent.cell.scenario.spec.mix.model_dump()["difficulty"]
-    plain, *with_modes = (mix.get(level, 1) for level in ("plain", "single", "compound"))
+    plain, *with_modes = parent.cell.scenario.spec.mix.by_mode_count
     return rng.uniform(0, plain + sum(with_modes)) > plain
 
 

@@ -17,7 +17,6 @@ Pair = tuple[str, ...]
 _CANDIDATES = 24  # compared for each cell, while pairs are left to cover
 _BARREN_CELLS = 150  # in a row without a new pair, after which coverage is taken as complete
 _GIVE_UP_AFTER = 4  # cells in which a mode never applied to a template
-_MODES_AT = {"plain": 0, "single": 1, "compound": 2}
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ class Matrix:
     def _candidate(self, roll: float) -> Cell:
         scenario, template = self._choose(self._templates)
         mix = scenario.spec.mix.model_dump()
-        levels = list(itertools.accumulate(mix["difficulty"].get(name, 1) for name in _MODES_AT))
+        levels = list(itertools.accumulate(scenario.spec.mix.by_mode_count))
         wanted = sum(roll * levels[-1] >= level for level in levels[:-1])
         available = self._modes[template]
         modes: list[str] = []

@@ -57,12 +57,14 @@ def unaccounted(task: Task, trajectory: Trajectory, index: int) -> Iterator[str]
 def _other_sense(text: str, model: str, wrote: bool) -> Iterator[str]:
     """Neutral words that are not, once they are about the job: "I will water it again"."""
     yield from () if hedges(model) else hedges(text)
-    if denies(text) and not denies(model):
+    if denies(model):
+        if not (wrote or denies(text)):
+            yield "(the solution says no, and this does not)"
+        return
+    if denies(text):
         yield "(it says no, and the solution does not)"
-    elif denies(model) and not denies(text) and not wrote:
-        yield "(the solution says no, and this does not)"
     allowed = set(widenings(model))
-    for sentence in statements_in(text) if not denies(model) else ():
+    for sentence in statements_in(text):
         if any(strange_words(sentence, "", "")):
             yield from (word for word in widenings(sentence) if word not in allowed)
 

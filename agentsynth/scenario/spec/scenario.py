@@ -58,6 +58,12 @@ class Mix(Part):
         "compound": 2,
     }
 
+    @property
+    def by_mode_count(self) -> list[float]:
+        """The weights of tasks with no mode, with one and with two."""
+        weights = self.difficulty
+        return [weights.get("plain", 1), weights.get("single", 1), weights.get("compound", 1)]
+
 
 class SystemSpec(Part):
     text: str = ""
